@@ -1,0 +1,3 @@
+from webmcp_lint.cli.main import main
+
+main()

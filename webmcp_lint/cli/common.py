@@ -1,0 +1,88 @@
+"""Options and output that the commands share."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from webmcp_lint.engine.listing import relative
+from webmcp_lint.engine.session import Session
+from webmcp_lint.engine.writing import write_atomically
+from webmcp_lint.model.product import LintError
+from webmcp_lint.report.plain import printable
+from webmcp_lint.source.project import Progress
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+paths_argument = click.argument("paths", nargs=-1, type=click.Path(readable=False))
+config_option = click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Use this config file for every path, in place of the nearest .webmcp-lint.yaml.",
+)
+output_option = click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False),
+    help="Write the chosen format to this file, and still print the text report.",
+)
+
+
+def format_option(*names: str) -> Callable[[Command], Command]:
+    choice = click.Choice(names)
+    return click.option("--format", "format_name", type=choice, default=names[0], show_default=True)
+
+
+def working_folder() -> str:
+    return os.path.realpath(os.getcwd())
+
+
+def show(text: str) -> None:
+    """Print a report. click keeps its colours only on a terminal."""
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    click.echo(text, nl=False, color=False if is_plain else None)
+
+
+def tell(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def save_report(path: str, text: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+        write_atomically(path, click.unstyle(text).encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise LintError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def exit_code(session: Session, failed: bool) -> int:
+    for crash in session.crashes:
+        tell(f"error: {relative(crash.path, working_folder())}: {crash.message}")
+    if session.crashes:
+        tell("This is a bug in webmcp-lint. Set WEBMCP_LINT_TRACEBACK=1 to see where it is.")
+    return 2 if session.crashes else int(failed)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """On a terminal, a run that lasts over a second says how far it is."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    due, is_shown = time.monotonic() + 1, False
+
+    def report(text: str) -> None:
+        nonlocal due, is_shown
+        if time.monotonic() >= due:
+            click.echo(f"\r\x1b[K{text}", nl=False, err=True)
+            due, is_shown = time.monotonic() + 0.1, True
+
+    try:
+        yield report
+    finally:
+        if is_shown:
+            click.echo("\r\x1b[K", nl=False, err=True)

@@ -1,0 +1,1 @@
+"""`.webmcp-lint.yaml`: reading it, checking it, and what it means for each file."""

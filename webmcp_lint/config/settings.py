@@ -1,0 +1,195 @@
+"""What the config files and the flags, taken together, say for each file."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from webmcp_lint.model import limits
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.product import LintError
+from webmcp_lint.model.spans import SourceFile
+from webmcp_lint.model.standard import TARGETS, Target
+from webmcp_lint.rules.base import Rule
+from webmcp_lint.rules.catalog import CATEGORIES, built_in_rules
+from webmcp_lint.rules.house import CATEGORY, house_rule
+from webmcp_lint.rules.words import nearest
+from webmcp_lint.source.kinds import CONFIG_NAME
+from webmcp_lint.source.walk import is_inside
+
+Matcher = Callable[[str], bool]
+
+
+class Flags(NamedTuple):
+    """What the command line says. It wins over every config file."""
+
+    config: str | None = None
+    preset: str | None = None
+    target: str | None = None
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    force_exclude: bool = False
+
+
+class ActiveRule(NamedTuple):
+    rule: Rule
+    severity: Severity
+    options: Mapping[str, Any]
+
+
+class Settings:
+    """The rules in force. Files that the same sections apply to share one of these."""
+
+    def __init__(
+        self, sections: list[dict[str, Any]], known: dict[str, Rule], flags: Flags
+    ) -> None:
+        def last(key: str, default: str) -> str:
+            return str(
+                next((section[key] for section in reversed(sections) if key in section), default)
+            )
+
+        self.known = known
+        self.target: Target = TARGETS[flags.target or last("target", "current")]
+        self.active: dict[str, ActiveRule] = {}
+        preset = flags.preset or last("preset", "recommended")
+        for rule in known.values():
+            level = rule.severity.label if rule.preset in ("recommended", preset) else "off"
+            options = {
+                name: option.in_strict
+                if preset == "strict" and option.in_strict
+                else option.default
+                for name, option in rule.options.items()
+            }
+            for given in (s["rules"][rule.id] for s in sections if rule.id in s.get("rules", {})):
+                given = dict(given) if isinstance(given, dict) else {"severity": given}
+                level = given.pop("severity", rule.severity.label if level == "off" else level)
+                options |= given
+            if rule.id in flags.select and level == "off":
+                level = rule.severity.label
+            is_selected = not flags.select or {rule.id, rule.category} & {*flags.select}
+            if level != "off" and is_selected and not {rule.id, rule.category} & {*flags.ignore}:
+                self.active[rule.id] = ActiveRule(rule, Severity[level.upper()], options)
+
+
+class Config:
+    """One config file with those that it extends, or the defaults."""
+
+    def __init__(self, chain: Sequence[tuple[str, dict[str, Any]]], flags: Flags) -> None:
+        self.paths = [path for path, _ in chain]
+        self.rules = dict(built_in_rules())
+        self.libraries: list[Library] = []
+        self.size_limit = limits.FILE_BYTES
+        self._excludes: list[Matcher] = []
+        self._sections: list[tuple[Matcher | None, dict[str, Any]]] = []
+        self._settings: dict[tuple[int, ...], Settings] = {}
+        self._flags = flags
+        for path, data in chain:
+            self.rules |= {entry["id"]: house_rule(entry) for entry in data.get("house-rules", [])}
+            self.libraries += map(_library, data.get("libraries", []))
+            self.size_limit = data.get("max-file-size", self.size_limit)
+            if "exclude" in data:
+                self._excludes.append(_matcher(data["exclude"], path))
+            self._sections.append((None, data))
+        for path, data in chain:
+            self._sections += [(_matcher(o["files"], path), o) for o in data.get("overrides", [])]
+
+    def excludes(self, path: str) -> bool:
+        return any(matches(path) for matches in self._excludes)
+
+    def settings(self, path: str) -> Settings:
+        key = tuple(
+            n for n, (matches, _) in enumerate(self._sections) if not matches or matches(path)
+        )
+        if key not in self._settings:
+            sections = [self._sections[n][1] for n in key]
+            self._settings[key] = Settings(sections, self.rules, self._flags)
+        return self._settings[key]
+
+
+class Configs:
+    """Finds the nearest config above each file. `buffers` holds an editor's unsaved text."""
+
+    def __init__(self, flags: Flags, buffers: Mapping[str, SourceFile]) -> None:
+        self._flags = flags
+        self._buffers = buffers
+        self._by_folder: dict[str, Config] = {}
+        self._forced = self._load(os.path.realpath(flags.config)) if flags.config else None
+        self.loaded = [self._forced or Config([], flags)]
+
+    def of(self, path: str) -> Config:
+        return self._forced or self.in_folder(os.path.dirname(path))
+
+    def in_folder(self, folder: str) -> Config:
+        if self._forced:
+            return self._forced
+        if folder not in self._by_folder:
+            path, parent = os.path.join(folder, CONFIG_NAME), os.path.dirname(folder)
+            if path in self._buffers or os.path.isfile(path):
+                self.loaded.append(self._load(path))
+                self._by_folder[folder] = self.loaded[-1]
+            else:
+                self._by_folder[folder] = (
+                    self.loaded[0] if parent == folder else self.in_folder(parent)
+                )
+        return self._by_folder[folder]
+
+    @property
+    def rules(self) -> dict[str, Rule]:
+        return {rule.id: rule for config in self.loaded for rule in config.rules.values()}
+
+    def check_selection(self) -> None:
+        known = [*self.rules, *CATEGORIES, CATEGORY]
+        for name in (*self._flags.select, *self._flags.ignore):
+            if name not in known:
+                likely = nearest(name, known, 0)
+                raise LintError(f"unknown rule or category `{name}`; did you mean `{likely}`?")
+
+    def _load(self, path: str) -> Config:
+        # Imported here, so that a project without a config does not pay for YAML.
+        from webmcp_lint.config.files import read_chain
+
+        def read(wanted: str) -> bytes:
+            buffer = self._buffers.get(wanted)
+            return buffer.data if buffer else Path(wanted).read_bytes()
+
+        return Config([(file.path, file.data) for file in read_chain(path, read)], self._flags)
+
+
+def _texts(value: str | list[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+def _matcher(patterns: str | list[str], config_path: str) -> Matcher:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        spec = GitIgnoreSpec.from_lines(_as_gitignore(pattern) for pattern in _texts(patterns))
+    except ValueError as error:
+        raise LintError(f"{os.path.relpath(config_path)}: {error}") from None
+    folders = os.path.dirname(config_path), os.path.realpath(os.getcwd())
+
+    def matches(path: str) -> bool:
+        folder = next((folder for folder in folders if is_inside(path, folder)), None)
+        return folder is not None and spec.match_file(path[len(folder) :].lstrip(os.sep))
+
+    return matches
+
+
+def _as_gitignore(pattern: str) -> str:
+    """People write `./legacy` and `src\\old` too, which .gitignore's syntax never matches."""
+    pattern = pattern.replace("\\", "/") if "/" not in pattern and "\\[" not in pattern else pattern
+    return pattern[1:] if pattern.startswith("./") else pattern
+
+
+def _library(entry: dict[str, Any]) -> Library:
+    return Library(
+        entry["package"],
+        entry["export"],
+        entry.get("shape", "tool"),
+        entry.get("argument", 0),
+        entry.get("key"),
+        _texts(entry.get("execute", "execute")),
+        _texts(entry.get("schema", "inputSchema")),
+        entry.get("converts-zod", False),
+    )

@@ -1,0 +1,101 @@
+"""What may hide a tool from the linter: syntax errors, and tools that only exist at run time."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from webmcp_lint.evaluate.machine import Place
+from webmcp_lint.evaluate.terms import Gap
+from webmcp_lint.model import limits
+from webmcp_lint.model.spans import Span
+from webmcp_lint.model.surface import Problem, Tool
+from webmcp_lint.model.values import text_of, walk
+from webmcp_lint.source import syntax
+from webmcp_lint.source.script import Script
+
+EXPORT_ADVICE = "To check these tools, save `await document.modelContext.getTools()` as JSON and lint that file."
+_ADVICE = {
+    "fetched": EXPORT_ADVICE,
+    "dynamic": "Define the tools as constants that reach this call, declare the library under "
+    "`libraries` in .webmcp-lint.yaml, or lint a JSON export of `getTools()`.",
+    "uncalled": "If its callers are in another package, lint the folder that holds both.",
+    "limit": "Make the value smaller or simpler, or lint a JSON export of `getTools()`.",
+}
+_DEFINITION = re.compile(
+    rb"registerTool|provideContext|\btoolname\s*=|\buse\w*(?:WebMCP|WebMcp|Mcp)\w*\s*\("
+    rb"|\binputSchema\s*:|\bname\s*:[^;]{0,300}\bdescription\s*:"
+)
+
+
+def unresolved(site: Span, gap: Gap) -> Problem:
+    reason = f"The tools that this call registers cannot be checked: {gap.reason}"
+    return Problem("unresolved", reason, site, _ADVICE[gap.kind], gap.span.first_line())
+
+
+def too_deep(script: Script, words: list[bytes]) -> Problem | None:
+    for word in words:
+        for token in script.words(word.decode()):
+            if sum(1 for _ in script.ancestors(token)) > limits.SYNTAX_DEPTH:
+                reason = f"nests code over {limits.SYNTAX_DEPTH} levels deep"
+                advice = "Flatten the code, or list the file under `exclude`."
+                return Problem("unreadable", reason, script.span(token), advice)
+    return None
+
+
+def syntax_errors(script: Script, calls: list[Node], damaged: list[Place]) -> Iterator[Problem]:
+    """The first error that is in a definition or may have swallowed one."""
+    around = {*calls, *(node for at, node in damaged if at is script and node != script.root)}
+    for error in script.errors():
+        inside = False
+        for above in script.ancestors(error):
+            if above.type.startswith("jsx_") or (
+                above.type == "statement_block" and not error.is_missing
+            ):
+                break
+            inside = inside or above in around
+        is_stray_text = script.text(error).lstrip().startswith(("&", ">"))
+        statement = syntax.statement_around(script, error)
+        # An unclosed string or bracket swallows the rest of its line or statement.
+        swallowed = script.matches(_DEFINITION, error) or (
+            _DEFINITION.search(script.file.line_span(script.span(error).line).text.encode())
+            and statement.type == "expression_statement"
+        )
+        if inside or (swallowed and not is_stray_text):
+            what = (
+                f"`{error.type}` is missing" if error.is_missing else "This code cannot be parsed"
+            )
+            reason = f"{what}, so a tool here may be missed or misread"
+            yield Problem(
+                "syntax", reason, script.span(error).first_line(), "Correct the syntax error."
+            )
+            return
+
+
+def made_at_run_time(script: Script) -> Iterator[Problem]:
+    for token in script.words("toolname"):
+        text = script.parent(token)
+        taken = syntax.call_taking(script, text) if text else None
+        if taken and taken[1] == 0 and syntax.callee_name(script, taken[0]) == "setAttribute":
+            reason = "This form becomes a tool at run time, so it cannot be checked"
+            yield Problem("unresolved", reason, script.span(taken[0]).first_line(), EXPORT_ADVICE)
+    start, end = script.extent[1:]
+    if script.language == "tsx" or not script.mentions(b"<script"):
+        return
+    for found in re.finditer(rb"\.(?:registerTool|provideContext)\(", script.data[start:end]):
+        node = script.root.descendant_for_byte_range(start + found.start(), start + found.end())
+        holder = node and node.type == "string_fragment" and script.parent(node)
+        if holder and script.text(holder)[1:].lstrip().startswith("<script"):
+            reason = "This script is inside a string, so its tools cannot be checked"
+            span = Span(script.file, start + found.start() + 1, start + found.end() - 1)
+            yield Problem("unresolved", reason, span, "Move the script to a file of its own.")
+            return
+
+
+def misdecoded(tool: Tool) -> Iterator[Problem]:
+    """Bytes that are not UTF-8 matter only where they are part of what the agent reads."""
+    for value in walk(tool.definition):
+        if "\ufffd" in (text_of(value) or "") and "\ufffd".encode() not in value.span.file.data:
+            reason = "is not UTF-8, so some letters of this text cannot be read"
+            yield Problem("unreadable", reason, value.span.first_line(), "Save it as UTF-8.")
+            return

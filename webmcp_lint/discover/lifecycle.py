@@ -1,0 +1,167 @@
+"""What surrounds a registration: its promise, its fallbacks, and the effect that must undo it."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from webmcp_lint.discover.routes import Route, conditions, mentions_feature_test
+from webmcp_lint.discover.sites import Site
+from webmcp_lint.evaluate.flow import ITERATORS
+from webmcp_lint.evaluate.machine import Frame, Place
+from webmcp_lint.evaluate.terms import Host, Lazy, Obj, is_opaque, present
+from webmcp_lint.model.standard import REGISTER
+from webmcp_lint.model.surface import Call, Effect
+from webmcp_lint.source import syntax
+from webmcp_lint.source.guards import guards, in_try
+from webmcp_lint.source.script import Script
+
+_UNREGISTERS = re.compile(rb"unregister|clearContext|provideContext", re.IGNORECASE)
+_REMEMBERS = re.compile(
+    r"(?i)regist|once|init|\.has\(|\.includes\(|\.current\b|done|started|loaded"
+)
+
+
+def call_facts(frame: Frame, site: Site, routes: list[Route]) -> Call:
+    script, call = site.place
+    checked = "?." in script.text(syntax.callee(call)) or any(
+        in_try(*step.place)
+        or any(
+            mentions_feature_test(frame.machine.at(step.place.script), guard)
+            for guard in guards(*step.place)
+        )
+        for route in routes
+        for step in route.steps
+    )
+    span = script.span(syntax.callee(call))
+    return Call(span, _is_dropped(script, call), _is_in_try(script, call), checked)
+
+
+def _is_dropped(script: Script, node: Node) -> bool:
+    outer, above = syntax.in_context(script, node)
+    if any(a.type == "await_expression" for a in script.ancestors(node) if syntax.holds(outer, a)):
+        return False
+    if member := syntax.member_on(script, node):
+        call, name = syntax.call_of(script, member), syntax.member_name(script, member)
+        passes_on = call and (
+            name == "finally" or (name == "then" and len(syntax.arguments(call)) < 2)
+        )
+        return bool(call and passes_on and _is_dropped(script, call))
+    if above.type == "arrow_function":
+        taken = syntax.call_taking(script, above)
+        return bool(taken and syntax.callee_name(script, taken[0]) == "forEach")
+    if syntax.operator(above) == "&&" and syntax.is_field(outer, above, "right"):
+        return _is_dropped(script, above)
+    return above.type == "expression_statement" or syntax.operator(above) == "void"
+
+
+def _is_in_try(script: Script, node: Node) -> bool:
+    while not in_try(script, node):
+        taken = syntax.call_taking(script, syntax.function_around(script, node))
+        if not taken or syntax.callee_name(script, taken[0]) not in ITERATORS:
+            return False
+        node = taken[0]
+    return True
+
+
+def is_fallback(site: Site, sites: list[Site]) -> bool:
+    """Whether the call is tried only after another has failed."""
+    script, call = site.place
+    earlier = [
+        other.place.node
+        for other in sites
+        if other.place.script is script and other.place.node.end_byte <= call.start_byte
+    ]
+    for guard in guards(script, call, script.root):
+        attempt = script.parent(guard.node) if guard.node.type == "catch_clause" else guard.node
+        if guard.kind == "catch" and attempt and any(syntax.holds(attempt, e) for e in earlier):
+            return True
+        # A flag that an earlier attempt sets, or a test of how many arguments the method takes.
+        if guard.kind == "test" and f"{REGISTER}.length" in script.text(guard.node):
+            return True
+        if guard.kind == "test" and any(_sets_flag(script, e, guard.node) for e in earlier[-3:]):
+            return True
+    function = syntax.function_around(script, call)
+    holder = syntax.in_context(script, function)[1]
+    if holder.type == "array":
+        return any(syntax.holds(holder, node) for node in earlier)
+    taken = syntax.call_taking(script, function)
+    is_catch = taken and syntax.callee_name(script, taken[0]) == "catch"
+    return bool(taken and is_catch and any(syntax.holds(taken[0], node) for node in earlier))
+
+
+def _sets_flag(script: Script, earlier: Node, test: Node) -> bool:
+    attempt = syntax.enclosing(script, earlier, ("try_statement",))
+    if attempt is None or attempt.end_byte > test.start_byte:
+        return False
+    flags = re.findall(r"(\w+)\s*=\s*(?:true|false)\b", script.text(attempt))
+    return bool(set(flags) & set(re.findall(r"\w+", script.text(test))))
+
+
+def effects(
+    frame: Frame, site: Site, routes: list[Route], options: Lazy | None
+) -> Iterator[Effect]:
+    for route in routes:
+        if route.effect is None or _runs_once(frame, route):
+            continue
+        script, node = route.effect
+        is_method = node.type in syntax.FUNCTIONS
+        name = syntax.key_of(node) if is_method else syntax.callee(node)
+        # React's cleanup is inside the effect. Other frameworks have a hook of its own for it.
+        is_react = not is_method and script.text(name).rpartition(".")[2].startswith("use")
+        reach = node if is_react else script.root
+        cleans_up = (
+            _calls_cleanup(route.effect)
+            if is_react
+            else bool(
+                re.search(
+                    rb"(?i)unmount|destroy|disconnected|cleanup|dispose|deactivated", script.data
+                )
+            )
+            or _calls_cleanup(route.effect)
+        )
+        helpers = {step.place.script for step in route.steps}
+        unregisters = (script.matches(_UNREGISTERS, reach) and site.kind == "register") or (
+            cleans_up and any(s.matches(_UNREGISTERS, s.root) for s in helpers)
+        )
+        aborts = _has_signal(frame, options, route.effect)
+        yield Effect(
+            script.text(name), script.span(name), site.place.span.first_line(), aborts, unregisters
+        )
+
+
+def _calls_cleanup(effect: Place) -> bool:
+    script, node = effect
+    callback = next(iter(syntax.arguments(node)), node)
+    return syntax.unwrap(callback).type not in syntax.FUNCTIONS or bool(
+        syntax.returned(script, syntax.unwrap(callback))
+    )
+
+
+def _runs_once(frame: Frame, route: Route) -> bool:
+    return any(
+        _REMEMBERS.search(step.place.script.text(guard.node))
+        or _is_flag(step.place.script, guard.node)
+        for step in route.steps
+        for guard in conditions(frame, step.place)
+        if guard.kind == "test"
+    )
+
+
+def _is_flag(script: Script, test: Node) -> bool:
+    name = re.escape(script.text(test).strip("()! ")[:100])
+    return bool(re.search(rf"{name}\s*=\s*true".encode(), script.data))
+
+
+def _has_signal(frame: Frame, options: Lazy | None, effect: Place) -> bool:
+    """Whether the registration has a signal that something may abort."""
+    for term in present(frame.machine.attempt(options.get)) if options else []:
+        if not isinstance(term, Obj):
+            return True
+        for signal in present(frame.machine.attempt(lambda term=term: term.get("signal"))):  # type: ignore[misc]
+            controller = signal.inner if isinstance(signal, Host) else None
+            if is_opaque(signal) or controller is None or b"abort" in controller.span.file.data:
+                return True
+            if effect.script.mentions(b"abort"):
+                return True
+    return False

@@ -1,0 +1,229 @@
+"""Putting the scans of single files together into packages."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from webmcp_lint.discover import migration
+from webmcp_lint.discover.duplicates import Sighting, clashes
+from webmcp_lint.discover.inferred import inferred_tools
+from webmcp_lint.discover.old_methods import NewerWays, is_fallback
+from webmcp_lint.discover.scan import FileScan, Markers
+from webmcp_lint.evaluate.evaluator import Evaluator
+from webmcp_lint.evaluate.libraries import Libraries
+from webmcp_lint.model import standard
+from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.spans import Span
+from webmcp_lint.model.surface import Fact, LegacyRead, MethodUse, Package, Tool
+from webmcp_lint.source.project import Project
+
+_OLD_NAMES = ("navigator", "unregister", "executeTool", standard.CONFIRM, *standard.OLD_METHODS)
+_POLYFILL = re.compile("|".join(map(re.escape, standard.POLYFILL_PACKAGES)))
+
+# Told of a bug of the linter's own: the file or package in which it struck, and the exception.
+OnCrash = Callable[[str, Exception], None]
+
+
+class _Kept(NamedTuple):
+    """A scan, with the files that it read and the words that it searched for."""
+
+    scan: FileScan | None
+    paths: set[str]
+    words: set[bytes]
+
+
+class Discovery:
+    """With `incremental`, each file is scanned apart, and again only when `changed` says so."""
+
+    def __init__(
+        self, project: Project, declared: Sequence[Library], incremental: bool = False
+    ) -> None:
+        self._project = project
+        self._libraries = Libraries(project.packages, declared)
+        self._markers = Markers(self._libraries)
+        self._shared = None if incremental else Evaluator(project, self._libraries)
+        self._kept: dict[str, _Kept] = {}
+        self._packages: dict[str, tuple[list[FileScan], Package]] = {}
+
+    def changed(self, path: str, before: bytes) -> None:
+        self._project.refresh(path)
+        texts = before, self._project.data(path)
+        for other, kept in list(self._kept.items()):
+            if (
+                other == path
+                or path in kept.paths
+                or any((word in texts[0]) != (word in texts[1]) for word in kept.words)
+            ):
+                del self._kept[other]
+        self._packages.pop(self._project.packages.root_of_file(path), None)
+
+    def packages(self, on_crash: OnCrash) -> list[Package]:
+        project = self._project
+        by_root: dict[str, list[FileScan]] = {}
+        for count, path in enumerate(project.paths):
+            if path not in self._kept:
+                project.progress(f"Reading files: {count:,} of {len(project.paths):,}")
+                project.paths_used, project.words_used = set(), set()
+                try:
+                    scan = self._scan(path)
+                except Exception as error:
+                    on_crash(path, error)
+                    continue
+                self._kept[path] = _Kept(scan, project.paths_used, project.words_used)
+            if scan := self._kept[path].scan:
+                for root in {
+                    self._root_of(path),
+                    *(self._root_of(s.origin) for s in scan.sightings),
+                }:
+                    by_root.setdefault(root, []).append(scan)
+        project.paths_used, project.words_used = set(), set()
+        found = []
+        for root, scans in sorted(by_root.items()):
+            try:
+                if root not in self._packages or self._packages[root][0] != scans:
+                    self._packages[root] = scans, self._package(root, scans)
+                found.append(self._packages[root][1])
+            except Exception as error:
+                on_crash(root, error)
+        return found
+
+    def _root_of(self, path: str) -> str:
+        return path if path.lower().endswith(".json") else self._project.packages.root_of_file(path)
+
+    def _machine(self) -> Evaluator:
+        return self._shared or Evaluator(self._project, self._libraries)
+
+    def _scan(self, path: str) -> FileScan | None:
+        project = self._project
+        if not self._markers.in_file(path, project.data(path)) or project.is_built(path):
+            return None
+        document = project.document(path)
+        return FileScan(self._machine(), self._markers, document) if document else None
+
+    def _package(self, root: str, scans: list[FileScan]) -> Package:
+        project = self._project
+        sightings = [s for scan in scans for s in scan.sightings if self._root_of(s.origin) == root]
+        own = [scan for scan in scans if self._root_of(scan.path) == root]
+        tools = _merged(project, sightings)
+        if broken := {path for scan in own for path in scan.broken}:
+            everything = [s.tool for scan in scans for s in scan.sightings]
+            tools += {
+                t.span: t for t in inferred_tools(self._machine(), root, broken, everything)
+            }.values()
+        polyfilled = self._polyfilled(root, scans)
+        facts = [fact for scan in own for fact in scan.facts]
+        facts += _old_api(project, own, tools, "navigator" in polyfilled)
+        pages: dict[str, list[Tool]] = {}
+        for tool in tools:
+            for page in tool.pages or [""]:
+                pages.setdefault(page, []).append(tool)
+        return Package(
+            root,
+            tuple(tools),
+            tuple(dict.fromkeys(facts)),
+            tuple(
+                dict.fromkeys(clashes(project, sightings, any(scan.swaps_sets for scan in scans)))
+            ),
+            {page: tuple(found) for page, found in pages.items()},
+            polyfilled,
+        )
+
+    def _polyfilled(self, root: str, scans: list[FileScan]) -> frozenset[str]:
+        project = self._project
+        names: set[str] = set()
+        for scan in scans:
+            data = project.data(scan.path)
+            if scan.polyfills:
+                names |= {"api", *scan.polyfills}
+                names |= {
+                    n
+                    for n in _OLD_NAMES[1:]
+                    if re.search(rb"(?<![.\w])%s\s*[(:]" % n.encode(), data)
+                }
+        dependencies = " ".join(project.packages.dependencies(scans[0].path))
+        is_loaded = "nuxt-mcp-b" in dependencies or any(
+            _loads(project.data(path), name)
+            and (self._root_of(path) == root or name in dependencies)
+            for name in standard.POLYFILL_PACKAGES
+            for path in project.mentioning(name.lstrip("@"))
+        )
+        return frozenset(
+            {"api", "zod", *_OLD_NAMES} if is_loaded or _POLYFILL.search(dependencies) else names
+        )
+
+
+def _loads(data: bytes, package: str) -> bool:
+    """In an import or a script's address, and not merely in prose."""
+    return bool(
+        re.search(
+            rb"""(?:import|from|require|src=)\s*\(?["'](?:[^"'\s]*/)?%s(?![\w-]|\.\w)"""
+            % re.escape(package.encode()),
+            data,
+        )
+    )
+
+
+def _merged(project: Project, sightings: list[Sighting]) -> list[Tool]:
+    """One definition is one tool, however many calls register it."""
+    groups: dict[tuple[str | None, Span], list[Sighting]] = {}
+    for sighting in sightings:
+        groups.setdefault((sighting.tool.name, sighting.tool.span), []).append(sighting)
+    tools = []
+    for group in groups.values():
+        best = min(
+            (sighting.tool for sighting in group),
+            key=lambda tool: (
+                any(r.is_fallback for r in tool.registrations),
+                tool.kind == "inferred",
+                not tool.is_complete,
+            ),
+        )
+        registrations = {r.span: r for s in group for r in s.tool.registrations}
+        registrations |= {r.span: r for r in best.registrations}
+        tools.append(
+            best._replace(
+                registrations=tuple(registrations.values()),
+                files=frozenset(path for s in group for path in s.tool.files),
+                pages=frozenset(page for s in group for page in project.pages.loading(s.origin)),
+            )
+        )
+    return sorted(tools, key=lambda tool: (tool.span.order, tool.name or ""))
+
+
+def _old_api(
+    project: Project, scans: list[FileScan], tools: list[Tool], has_polyfill: bool
+) -> Iterator[Fact]:
+    newer = NewerWays(
+        registers=any(scan.registers for scan in scans),
+        passes_signal=any(scan.passes_signal for scan in scans),
+        lists=any(b"getTools" in project.data(scan.path) for scan in scans),
+        reads_document=False,
+    )
+    relied_on = [
+        old
+        for scan in scans
+        for old in scan.old_calls
+        if not is_fallback(old, newer._replace(reads_document=scan.reads_document))
+    ]
+    for old in relied_on:
+        script, member = old.member
+        fix = migration.register_each(old) if old.method == standard.PROVIDE else None
+        span = script.span(member.child_by_field_name("property") or member)
+        yield MethodUse(old.method, span, old.guarded, fix)
+    asks = any(
+        tool.handler and tool.handler.asks_user and not tool.handler.confirms_otherwise
+        for tool in tools
+    )
+    unseen = any(
+        tool.handler is None and standard.CONFIRM.encode() in project.data(tool.span.file.path)
+        for tool in tools
+    )
+    setting = migration.Setting(project, has_polyfill, bool(relied_on) or asks or unseen)
+    for scan in scans:
+        if scan.legacy_reads:
+            first, *others = (
+                point.script.span(point.node).first_line() for point in scan.legacy_reads
+            )
+            yield LegacyRead(
+                first, tuple(others), migration.move_to_document(scan.legacy_reads, setting)
+            )

@@ -1,0 +1,1 @@
+"""From paths and settings to findings, and what is done with them: baselines, fixes, comparisons."""

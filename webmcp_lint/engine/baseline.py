@@ -1,0 +1,112 @@
+"""Known findings, which a run hides."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from webmcp_lint.engine.writing import write_atomically
+from webmcp_lint.model.findings import Finding
+from webmcp_lint.model.product import LintError
+from webmcp_lint.model.spans import decode
+
+VERSION = 1
+_WORD = re.compile(rb"[\w$\x80-\xff-]{1,60}")
+
+
+class Identity(NamedTuple):
+    """What a finding is known by. None of it changes with line numbers, layout or wording."""
+
+    file: str
+    rule: str
+    tool: str
+    # The first word at its place.
+    at: str
+
+
+def identity(finding: Finding, root: str) -> Identity:
+    file, start, _ = finding.span
+    word = _WORD.search(file.data, start, start + 500)
+    path = os.path.relpath(file.path, root).replace(os.sep, "/")
+    return Identity(path, finding.rule, finding.tool or "", decode(word[0]) if word else "")
+
+
+class Baseline:
+    """`ran` says whether the run would have reported a rule in a file."""
+
+    def __init__(self, path: str, may_be_new: bool) -> None:
+        self._path = path
+        self._root = os.path.dirname(os.path.realpath(path))
+        is_new = may_be_new and not os.path.exists(path)
+        self._known = Counter[Identity]() if is_new else _read(path)
+
+    def new_among(self, findings: list[Finding]) -> list[Finding]:
+        left = self._known.copy()
+        new = []
+        for finding in findings:
+            key = identity(finding, self._root)
+            left[key] -= 1
+            if left[key] < 0:
+                new.append(finding)
+        return new
+
+    def stale(self, findings: list[Finding], ran: Callable[[str, str], bool]) -> int:
+        return (self._checked(ran) - self._count(findings)).total()
+
+    def update(self, findings: list[Finding], ran: Callable[[str, str], bool]) -> int:
+        """Entries for files and rules outside this run stay."""
+        self._known = (self._known - self._checked(ran)) | self._count(findings)
+        entries = [key._asdict() | {"count": count} for key, count in sorted(self._known.items())]
+        text = json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n"
+        try:
+            write_atomically(self._path, text.encode())
+        except OSError as error:
+            raise LintError(f"{self._path}: cannot be written: {error.strerror}") from None
+        return self._known.total()
+
+    def _count(self, findings: list[Finding]) -> Counter[Identity]:
+        return Counter(identity(finding, self._root) for finding in findings)
+
+    def _checked(self, ran: Callable[[str, str], bool]) -> Counter[Identity]:
+        return Counter(
+            {
+                key: count
+                for key, count in self._known.items()
+                if ran(key.rule, os.path.normpath(os.path.join(self._root, key.file)))
+            }
+        )
+
+
+def read_versioned(path: str, what: str, key: str) -> dict[str, list[dict[str, object]]]:
+    """A JSON file of ours, whose `key` holds a list of objects."""
+    try:
+        data = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise LintError(f"{path}: the {what} cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise LintError(f"{path}: the {what} is not valid JSON: {error}") from None
+    entries = data.get(key) if isinstance(data, dict) else None
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise LintError(f"{path}: this is not a {what} of webmcp-lint")
+    if data.get("version") != VERSION:
+        raise LintError(
+            f"{path}: this {what} has version {data.get('version')}, and this release reads {VERSION}"
+        )
+    return dict(data)
+
+
+def _read(path: str) -> Counter[Identity]:
+    if not os.path.exists(path):
+        raise LintError(f"{path}: no such baseline; write it with --update-baseline")
+    known = Counter[Identity]()
+    for entry in read_versioned(path, "baseline", "findings")["findings"]:
+        fields, count = [entry.get(name) for name in Identity._fields], entry.get("count")
+        if not isinstance(count, int) or not all(isinstance(field, str) for field in fields):
+            raise LintError(
+                f"{path}: an entry lacks one of {', '.join(Identity._fields)} and count"
+            )
+        known[Identity(*map(str, fields))] += count
+    return known

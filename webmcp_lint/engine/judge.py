@@ -1,0 +1,121 @@
+"""Running the rules over a surface: selection, suppression and order."""
+
+from collections.abc import Iterator, Sequence
+
+from webmcp_lint.config.settings import ActiveRule, Configs, Settings
+from webmcp_lint.discover.surface import OnCrash
+from webmcp_lint.engine.suppressions import MARK, Suppression, suppressions_in
+from webmcp_lint.model.findings import Finding
+from webmcp_lint.model.spans import Span
+from webmcp_lint.model.surface import Package, Tool, package_of_facts
+from webmcp_lint.rules.base import Context
+from webmcp_lint.source.project import Project
+
+
+class Judge:
+    def __init__(self, project: Project, configs: Configs, on_crash: OnCrash) -> None:
+        self.suppressed = 0
+        self._project = project
+        self._configs = configs
+        self._on_crash = on_crash
+        self._suppressions: dict[str, list[Suppression]] = {}
+
+    def findings(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
+        found = self._unsuppressed([f for package in packages for f in self._in_package(package)])
+        unused = [
+            entry
+            for path in self._project.mentioning(MARK.decode())
+            if self._project.is_shown(path)
+            for suppression in self._suppressions_in(path)
+            for entry in suppression.unused(self._settings(path), every_rule_runs)
+        ]
+        found += self._unsuppressed(list(self._in_package(package_of_facts(unused))))
+        return sorted(found, key=lambda f: (f.span.order, -f.severity, f.rule, f.message))
+
+    def _settings(self, path: str) -> Settings:
+        return self._configs.of(path).settings(path)
+
+    def _in_package(self, package: Package) -> Iterator[Finding]:
+        """A finding obeys the config of the file that it points at."""
+        is_shown = self._project.is_shown
+        subjects: dict[type, list[object]] = {Package: [package]}
+        for subject in (*package.facts, *package.clashes):
+            subjects.setdefault(type(subject), []).append(subject)
+        subjects[Tool] = [tool for tool in package.tools if any(map(is_shown, tool.files))]
+        paths = {path for tool in package.tools for path in tool.files}
+        paths |= {fact.span.file.path for fact in package.facts}
+        paths |= {clash.second.file.path for clash in package.clashes}
+        memo: dict[object, object] = {}
+        for settings in dict.fromkeys(map(self._settings, sorted(paths))):
+            for active in settings.active.values():
+                context = Context(package, settings.target, active.options, memo)
+                for subject in subjects.get(active.rule.subject, ()):
+                    for finding in self._run(active, subject, context):
+                        path = finding.span.file.path
+                        if self._settings(path) is settings and self._is_wanted(finding):
+                            yield finding
+
+    def _is_wanted(self, finding: Finding) -> bool:
+        project, path = self._project, finding.span.file.path
+        if project.is_excluded(path) and path not in project.named_files:
+            return False
+        return any(project.is_shown(span.file.path) for span in finding.spans)
+
+    def _run(self, active: ActiveRule, subject: object, context: Context) -> list[Finding]:
+        rule = active.rule
+        tool = subject if isinstance(subject, Tool) else None
+        if tool and tool.kind == "inferred" and not rule.sees_inferred:
+            return []
+        try:
+            reports = list(rule.check(subject, context))
+        except Exception as error:
+            span: Span | None = getattr(subject, "span", None)
+            error.add_note(f"in the rule {rule.id}")
+            self._on_crash(span.file.path if span else context.package.root, error)
+            return []
+        return [
+            Finding(
+                rule.id,
+                rule.category,
+                min(active.severity, report.at_most),
+                report.message,
+                report.help,
+                report.span,
+                report.tool or (tool.name if tool else None),
+                report.related,
+                report.fix if report.fix and self._may_edit(report.fix.edits[0].span) else None,
+            )
+            for report in reports
+        ]
+
+    def _may_edit(self, span: Span) -> bool:
+        return self._project.is_shown(span.file.path) and not span.file.path.lower().endswith(
+            ".json"
+        )
+
+    def _unsuppressed(self, findings: list[Finding]) -> list[Finding]:
+        # One fault gives one finding, however many tools share the place.
+        distinct: dict[object, Finding] = {}
+        for finding in findings:
+            is_json_text = finding.span.file.path.lower().endswith(".json")
+            distinct.setdefault(
+                (finding.rule, finding.span, is_json_text and finding.message), finding
+            )
+        kept = []
+        for finding in distinct.values():
+            covering = [
+                suppression.covers(finding.rule, span.line)
+                for span in finding.spans
+                for suppression in self._suppressions_in(span.file.path)
+            ]
+            if any(covering):
+                self.suppressed += 1
+            else:
+                kept.append(finding)
+        return kept
+
+    def _suppressions_in(self, path: str) -> list[Suppression]:
+        if path not in self._suppressions:
+            document = self._project.document(path) if MARK in self._project.data(path) else None
+            self._suppressions[path] = suppressions_in(document) if document else []
+        return self._suppressions[path]

@@ -1,0 +1,148 @@
+"""One run over some paths. An editor keeps it, and tells it what changed."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from webmcp_lint.config.settings import Configs, Flags
+from webmcp_lint.discover.surface import Discovery
+from webmcp_lint.engine.judge import Judge
+from webmcp_lint.model import limits
+from webmcp_lint.model.findings import Finding
+from webmcp_lint.model.product import LintError
+from webmcp_lint.model.surface import Package, Problem, Tool, package_of_facts
+from webmcp_lint.rules.base import Rule
+from webmcp_lint.source.project import Progress, Project
+from webmcp_lint.source.store import Store
+
+# One level of evaluation takes up to this many Python frames.
+_FRAMES_PER_LEVEL = 16
+
+
+class Crash(NamedTuple):
+    """A bug of the linter's own, which cost the findings of one file or one rule."""
+
+    path: str
+    message: str
+
+
+class Inventory(NamedTuple):
+    tools: list[Tool]
+    problems: list[Problem]
+    files: int
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    inventory: Inventory
+    rules: dict[str, Rule]
+    suppressed: int = 0
+    baselined: int = 0
+    fixed: int = 0
+
+
+@contextmanager
+def _deep_stack() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, limits.EVALUATION_DEPTH * _FRAMES_PER_LEVEL))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+
+
+class Session:
+    def __init__(
+        self,
+        paths: Sequence[str],
+        flags: Flags,
+        store: Store | None = None,
+        progress: Progress = lambda _: None,
+        incremental: bool = False,
+    ) -> None:
+        self.store = store or Store()
+        self.crashes: list[Crash] = []
+        self._flags = flags
+        named = [os.path.realpath(path) for path in paths]
+        for given, path in zip(paths, named, strict=True):
+            if not os.path.lexists(path) and path not in self.store.buffers:
+                raise LintError(f"{given}: no such file or folder")
+        self.configs = configs = Configs(flags, self.store.buffers)
+        self.store.size_limit = lambda path: configs.of(path).size_limit
+        self.project = Project(
+            named,
+            self.store,
+            lambda path: configs.of(path).excludes(path),
+            flags.force_exclude,
+            progress,
+        )
+        for path in named:
+            configs.in_folder(path if os.path.isdir(path) else os.path.dirname(path))
+        configs.check_selection()
+        declared = [library for config in configs.loaded for library in config.libraries]
+        self._discovery = Discovery(self.project, declared, incremental)
+
+    def changed(self, path: str, before: bytes) -> None:
+        """The store has new text for this file."""
+        self._discovery.changed(path, before)
+
+    def inventory(self) -> Inventory:
+        with _deep_stack():
+            return self._inventory(self._packages())
+
+    def check(self) -> Outcome:
+        with _deep_stack():
+            packages = self._packages()
+            judge = Judge(self.project, self.configs, self._crashed)
+            flags = self._flags
+            findings = judge.findings(packages, not flags.select and not flags.ignore)
+            return Outcome(
+                findings, self._inventory(packages), self.configs.rules, judge.suppressed
+            )
+
+    def ran(self, rule: str, path: str) -> bool:
+        """Whether this run would have reported the rule in that file."""
+        return self.project.is_shown(path) and (
+            rule in self.configs.of(path).settings(path).active
+            or not (self._flags.select or self._flags.ignore)
+        )
+
+    def _packages(self) -> list[Package]:
+        self.crashes.clear()
+        packages = self._discovery.packages(self._crashed)
+        refused = [problem for problem, matters in self.store.refused.values() if matters]
+        return [*packages, package_of_facts(refused)]
+
+    def _inventory(self, packages: list[Package]) -> Inventory:
+        is_shown = self.project.is_shown
+        tools: dict[object, Tool] = {}
+        for tool in (tool for package in packages for tool in package.tools):
+            homes = [tool.span, *(registration.span for registration in tool.registrations)]
+            is_left_out = self.project.is_excluded(tool.span.file.path) and not is_shown(
+                tool.span.file.path
+            )
+            if any(is_shown(span.file.path) for span in homes) and not is_left_out:
+                known = tools.setdefault((tool.name, tool.span), tool)
+                both = {r.span: r for r in (*known.registrations, *tool.registrations)}
+                tools[tool.name, tool.span] = known._replace(registrations=tuple(both.values()))
+        problems = {
+            fact
+            for package in packages
+            for fact in package.facts
+            if isinstance(fact, Problem) and is_shown(fact.span.file.path)
+        }
+        return Inventory(
+            sorted(tools.values(), key=lambda tool: (tool.span.order, tool.name or "")),
+            sorted(problems, key=lambda problem: (problem.span.order, problem.reason)),
+            sum(map(is_shown, self.project.paths)),
+        )
+
+    def _crashed(self, path: str, error: Exception) -> None:
+        if isinstance(error, LintError) or os.environ.get("WEBMCP_LINT_TRACEBACK"):
+            raise error
+        where = "".join(f" {note}" for note in getattr(error, "__notes__", []))
+        crash = Crash(path, f"internal error{where}: {type(error).__name__}: {error}")
+        if crash not in self.crashes:
+            self.crashes.append(crash)

@@ -1,0 +1,144 @@
+"""`webmcp-lint-disable-line`, `-next-line` and `-file` comments."""
+
+import re
+from collections.abc import Iterator
+
+from webmcp_lint.config.settings import Settings
+from webmcp_lint.model.findings import Edit, Fix
+from webmcp_lint.model.spans import SourceFile, Span
+from webmcp_lint.model.surface import UnusedSuppression
+from webmcp_lint.rules.words import nearest
+from webmcp_lint.source import syntax
+from webmcp_lint.source.document import Document
+
+MARK = b"webmcp-lint-disable"
+UNUSED = "unused-suppression"
+
+_CLOSERS = {
+    b"/*": b"*/",
+    b"/**": b"*/",
+    b"<!--": b"-->",
+    b"{#": b"#}",
+    b"{{--": b"--}}",
+    b"<%#": b"%>",
+}
+_COMMENT = re.compile(
+    rb"(//|/\*\*?|<!--|\{#|\{\{--|<%#)\s*" + MARK + rb"-(next-line|line|file)(?![\w-])"
+)
+
+
+class Suppression:
+    def __init__(self, comment: Span, lines: range, rules: list[Span]) -> None:
+        self.comment = comment
+        self.lines = lines
+        # With none named, it covers every rule.
+        self.rules = rules
+        self.used: set[str] = set()
+
+    def covers(self, rule: str, line: int) -> bool:
+        named = any(span.text == rule for span in self.rules) or (not self.rules and rule != UNUSED)
+        if named and line in self.lines:
+            self.used.add(rule)
+            return True
+        return False
+
+    def unused(self, settings: Settings, every_rule_ran: bool) -> Iterator[UnusedSuppression]:
+        idle = [
+            s
+            for s in self.rules
+            if s.text not in self.used and s.text in settings.active and s.text != UNUSED
+        ]
+        for span in self.rules:
+            if span.text not in settings.known:
+                yield UnusedSuppression(
+                    span.text, span, False, nearest(span.text, settings.known, 0.6), None
+                )
+            elif span in idle:
+                edit = self._removal() if len(self.rules) == 1 else self._without(span)
+                yield UnusedSuppression(
+                    span.text, span, True, None, Fix("Remove it", (edit,), True)
+                )
+        if not self.rules and not self.used and every_rule_ran:
+            fix = Fix("Remove it", (self._removal(),), True)
+            yield UnusedSuppression(None, self.comment, True, None, fix)
+
+    def _without(self, rule: Span) -> Edit:
+        index = self.rules.index(rule)
+        start, end = (
+            (self.rules[index - 1].end, rule.end) if index else (rule.start, self.rules[1].start)
+        )
+        return Edit(Span(rule.file, start, end), "")
+
+    def _removal(self) -> Edit:
+        file, start, end = self.comment
+        first, last = file.line_span(self.comment.line), file.line_span(file.line_of(end))
+        before, after = file.data[first.start : start], file.data[end : last.end]
+        if before.endswith(b"{") and after.startswith(b"}") and self.comment.text.startswith("/*"):
+            before, after, end = before[:-1], after[1:], end + 1
+        if before.strip() or after.strip():
+            return Edit(Span(file, first.start + len(before.rstrip() or before), end), "")
+        following = file.line_starts[file.line_of(end) :][:1]
+        return Edit(Span(file, first.start, following[0] if following else last.end), "")
+
+
+def suppressions_in(document: Document) -> list[Suppression]:
+    file = document.file
+    found = []
+    for match in _COMMENT.finditer(file.data):
+        if not _is_comment(document, match.start()):
+            continue
+        line = file.line_of(match.start())
+        closer = _CLOSERS.get(match[1])
+        stop = file.data.find(closer, match.end()) if closer else file.line_span(line).end
+        if stop < 0:
+            continue
+        comment = Span(file, match.start(), stop + len(closer or b""))
+        reason = file.data.find(b"--", match.end(), stop)
+        names = re.compile(rb"[^\s,:*]+").finditer(
+            file.data, match.end(), stop if reason < 0 else reason
+        )
+        lines = {
+            b"line": range(line, line + 1),
+            b"file": range(len(file.line_starts) + 1),
+        }.get(match[2]) or _next_lines(document, file.line_of(comment.end) + 1)
+        found.append(Suppression(comment, lines, [Span(file, *name.span()) for name in names]))
+    return found
+
+
+def _is_comment(document: Document, offset: int) -> bool:
+    for script in document.scripts:
+        if script.extent.start <= offset < script.extent.end:
+            node = script.root.descendant_for_byte_range(offset, offset + 1)
+            return node is not None and node.type == "comment"
+    return True
+
+
+def _next_lines(document: Document, line: int) -> range:
+    """No comment can stand among attributes, so one before a tag covers the whole start tag."""
+    file = document.file
+    if line > len(file.line_starts):
+        return range(0)
+    ends = [
+        file.line_of(tag.end)
+        for tag in start_tags(document, file.line_span(line))
+        if tag.line == line
+    ]
+    return range(line, max(ends, default=line) + 1)
+
+
+def start_tags(document: Document, span: Span) -> Iterator[Span]:
+    """The start tags, in markup or JSX, that overlap a span."""
+    file: SourceFile = document.file
+    for tag in document.markup.tags if document.markup else []:
+        if tag.span.start < span.end and span.start < tag.span.end:
+            yield tag.span
+    for script in (script for script in document.scripts if script.extent.contains(span)):
+        offsets = [
+            span.start,
+            *(span.start + m.start() for m in re.finditer(b"<", file.data[span.start : span.end])),
+        ]
+        for offset in offsets[:20]:
+            node = script.root.descendant_for_byte_range(offset, offset + 1)
+            opening = node and syntax.enclosing(script, node, (*syntax.JSX_TAGS, "statement_block"))
+            if opening and opening.type in syntax.JSX_TAGS:
+                yield script.span(opening)

@@ -1,0 +1,1 @@
+"""From a JavaScript expression to its value, without running anything."""

@@ -1,0 +1,90 @@
+"""The ways in which a function or a loop can be entered: its callers, or its items."""
+
+import re
+
+from tree_sitter import Node
+
+from webmcp_lint.evaluate.containers import binding_for
+from webmcp_lint.evaluate.flow import function_name, uses_of
+from webmcp_lint.evaluate.lists import callback_binding, keys_of
+from webmcp_lint.evaluate.machine import Binding, Frame, Place
+from webmcp_lint.evaluate.terms import Gap, Lazy, Prim, Term, items_of, number_of
+from webmcp_lint.model import limits
+from webmcp_lint.source.syntax import (
+    callee,
+    callee_name,
+    field,
+    has_token,
+    holds,
+    member_object,
+    operator,
+)
+
+_FROM_ZERO = re.compile(r"(?:let|var)\s+\w+\s*=\s*0\s*;")
+
+
+def function_bindings(frame: Frame, function: Node) -> list[Binding]:
+    found: list[Binding] = []
+    span = frame.span(function).first_line()
+    for kind, place in uses_of(frame.machine, Place(frame.script, function)):
+        caller = frame.machine.at(place.script, frame.env)
+        if place.script is frame.script and holds(function, place.node):
+            found.append(Binding(rest=Gap("it is built by recursion", place.span)))
+        elif kind == "call":
+            found.append(Binding(caller=place))
+        elif kind == "each":
+            source = caller.value(member_object(callee(place.node)))
+            is_reduce = callee_name(place.script, place.node) == "reduce"
+            items, exact = items_of(source)
+            for position, item in enumerate(items):
+                values = callback_binding(source, item, position, exact).values
+                if is_reduce:
+                    values = [Lazy.of(Gap("it is computed at run time", span)), *values]
+                found.append(Binding(values, caller=place, position=position, exact=exact))
+        elif kind == "then":
+            found.append(Binding([caller.lazy(member_object(callee(place.node)))], caller=place))
+        else:
+            name = callee_name(place.script, place.node) or "another function"
+            found.append(Binding(rest=Gap(f"`{name}` supplies it at run time", place.span)))
+    name = function_name(frame.script, function)
+    reason = f"no call of {f'`{name}`' if name else 'this function'} was found"
+    return found or [Binding(rest=Gap(reason, span, "uncalled"))]
+
+
+def bound_arguments(frame: Frame, binding: Binding) -> Binding:
+    """A caller's arguments are read in the latest world, which may bind the caller's own."""
+    if binding.caller is None or binding.values:
+        return binding
+    world, (script, call) = frame.env.world, binding.caller
+    key = "arguments", call.id
+    if key not in world.memo:
+        found = binding_for(frame.machine.at(script, world), call)
+        if callee_name(script, call) == "call":
+            found = found._replace(values=found.values[1:])
+        world.memo[key] = found
+    arguments: Binding = world.memo[key]
+    return arguments
+
+
+def loop_bindings(frame: Frame, loop: Node) -> list[Binding]:
+    if loop.type == "for_statement":
+        items, exact = _indexes(frame, loop)
+    elif has_token(loop, "in"):
+        items, exact = items_of(keys_of(frame.value(field(loop, "right")), frame.span(loop)))
+    else:
+        items, exact = items_of(frame.value(field(loop, "right")))
+    return [
+        Binding([Lazy.of(item)], position=position, exact=exact)
+        for position, item in enumerate(items)
+    ]
+
+
+def _indexes(frame: Frame, loop: Node) -> tuple[list[Term], bool]:
+    """The values of `i` in `for (let i = 0; i < limit; i++)`."""
+    span, test = frame.span(loop).first_line(), field(loop, "condition")
+    plain = _FROM_ZERO.match(frame.text(field(loop, "initializer")))
+    if plain and operator(test) == "<" and "++" in frame.text(field(loop, "increment")):
+        count = number_of(frame.value(field(test, "right")))
+        if isinstance(count, int) and count <= limits.TOOLS_PER_CALL:
+            return [Prim(index, span) for index in range(count)], True
+    return [Gap("it changes as the loop runs", span)], False

@@ -1,0 +1,50 @@
+"""What a run has to say, and the edits that would mend it."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from webmcp_lint.model.spans import Span
+
+
+class Severity(IntEnum):
+    INFO = 1
+    WARNING = 2
+    ERROR = 3
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    """Edits to one file. A safe fix needs no review."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+
+
+class Related(NamedTuple):
+    span: Span
+    message: str
+
+
+class Finding(NamedTuple):
+    rule: str
+    category: str
+    severity: Severity
+    message: str
+    help: str
+    span: Span
+    tool: str | None = None
+    related: tuple[Related, ...] = ()
+    fix: Fix | None = None
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return (self.span, *(related.span for related in self.related))

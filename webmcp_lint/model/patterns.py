@@ -1,0 +1,52 @@
+"""ECMAScript regular expressions, as schemas and forms use them."""
+
+import json
+import re
+import sys
+from functools import lru_cache
+
+from webmcp_lint.model import limits
+
+_QUANTIFIER = re.compile(r"[*+?]|\{\d*,")
+_MATCH = "import json,sys,regress;p,f,t=json.load(sys.stdin);print(int(bool(regress.Regex(p,f).find(t))))"
+
+
+class SlowPatternError(Exception):
+    """Matching did not end in time."""
+
+
+def is_valid_pattern(pattern: str, flags: str) -> bool:
+    import regress
+
+    try:
+        regress.Regex(pattern, flags)
+    except (regress.RegressError, UnicodeEncodeError):
+        return False
+    return True
+
+
+@lru_cache(maxsize=256)
+def matches(pattern: str, text: str) -> bool:
+    """A match cannot be interrupted, so one that could backtrack runs in a process of its own."""
+    import regress
+
+    flags = "u" if is_valid_pattern(pattern, "u") else ""
+    if not is_valid_pattern(pattern, flags):
+        return True
+    choices = len(_QUANTIFIER.findall(pattern)) + pattern.count("|")
+    if not re.search(r"\)[*+{]", pattern) and (len(text) + 2) ** min(choices + 1, 30) < 10**8:
+        return bool(regress.Regex(pattern, flags).find(text))
+
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _MATCH],
+            input=json.dumps([pattern, flags, text]).encode(),
+            capture_output=True,
+            timeout=limits.PATTERN_SECONDS,
+            check=True,
+        )
+    except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
+        raise SlowPatternError(pattern) from None
+    return done.stdout.strip() == b"1"

@@ -1,0 +1,278 @@
+"""What a project offers to agents, and how it uses the API. Rules see nothing else."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from webmcp_lint.model.findings import Fix
+from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.spans import Span
+from webmcp_lint.model.values import (
+    Array,
+    Const,
+    Object,
+    Unknown,
+    Value,
+    is_known,
+    js_string,
+    text_of,
+)
+
+ToolKind = Literal["script", "library", "form", "exported", "inferred"]
+CallShape = Literal["positional", "array", "detached", "empty"]
+ResultKind = Literal["nothing", "emptied", "mcp", "plain", "unknown"]
+
+
+class Note(NamedTuple):
+    """A word or phrase about one place."""
+
+    text: str
+    span: Span
+
+
+class InputRead(NamedTuple):
+    key: str
+    span: Span
+    # The other keys in the same `??` or `||` chain.
+    alternatives: tuple[str, ...] = ()
+
+
+class Result(NamedTuple):
+    kind: ResultKind
+    span: Span
+    label: str = ""
+
+
+class Handler(NamedTuple):
+    """What `execute` does, through the functions and wrappers that it calls."""
+
+    span: Span
+    reads: tuple[InputRead, ...]
+    # The input is handed on, spread or indexed, so any key may be read.
+    passes_input: bool
+    results: tuple[Result, ...]
+    writes: tuple[Note, ...]
+    throws: tuple[Span, ...]
+    uses_this: Span | None
+    asks_user: Span | None
+    ask_is_guarded: bool
+    confirms_otherwise: bool
+
+
+class Field(NamedTuple):
+    """One control of a tool form."""
+
+    name: str | None
+    type: str
+    span: Span
+    autocomplete: str
+    lost: Literal["unnamed", "shared", "unfillable"] | None
+
+
+class Form(NamedTuple):
+    span: Span
+    fields: tuple[Field, ...]
+    autosubmit: Span | None
+    # Where a submit handler cancels the submission and never answers the agent.
+    unanswered: Span | None
+
+
+class Registration(NamedTuple):
+    """One call that hands a tool over."""
+
+    span: Span
+    options: Value | None = None
+    # Tried only after another call has failed.
+    is_fallback: bool = False
+
+
+class Tool(NamedTuple):
+    kind: ToolKind
+    # Where the definition gives the name.
+    span: Span
+    # The fields as the browser receives them, under the standard's keys.
+    definition: Object
+    registrations: tuple[Registration, ...]
+    # Every file that holds a part of it.
+    files: frozenset[str]
+    handler: Handler | None = None
+    form: Form | None = None
+    library: Library | None = None
+    # Where a zod schema is handed over as it is. `definition` has its JSON Schema form.
+    raw_zod: Span | None = None
+    # The keys that other code reads from the definition, which a fix must leave in place.
+    keys_in_use: frozenset[str] = frozenset()
+    pages: frozenset[str] = frozenset()
+
+    @property
+    def name(self) -> str | None:
+        value = self.definition.get("name")
+        return js_string(value.value) if isinstance(value, Const) else None
+
+    @property
+    def label(self) -> str:
+        """How a message refers to it."""
+        return f"`{shorten(self.name)}`" if self.name else "this tool"
+
+    @property
+    def description(self) -> str | None:
+        return text_of(self.definition.get("description"))
+
+    @property
+    def input_schema(self) -> Value | None:
+        return self.definition.get("inputSchema")
+
+    @property
+    def annotations(self) -> Value | None:
+        return self.definition.get("annotations")
+
+    @property
+    def exposed_to(self) -> tuple[Value, ...]:
+        """The origins that may see it. One `Unknown` stands for a list that cannot be read."""
+        holders = [self.definition] if self.library else [r.options for r in self.registrations]
+        origins: list[Value] = []
+        for holder in holders:
+            value = holder.get("exposedTo") if isinstance(holder, Object) else holder
+            if isinstance(value, Array | Unknown):
+                origins += value.items if isinstance(value, Array) else [value]
+        return tuple(origins)
+
+    @property
+    def is_complete(self) -> bool:
+        keys = ("name", "description", "inputSchema", "annotations")
+        return (
+            self.kind != "inferred"
+            and not self.definition.open
+            and all(is_known(self.definition.get(key)) for key in keys)
+        )
+
+    @property
+    def span_of_name(self) -> Span:
+        """The name's text if it stands where the tool is, and not in a shared constant."""
+        text = self.span_of("name")
+        return text if text.file is self.span.file and text.line == self.span.line else self.span
+
+    def span_of(self, key: str) -> Span:
+        """Where the field's value is written, or else where the tool is."""
+        value = self.definition.get(key)
+        return value.span if value else self.span
+
+
+class Clash(NamedTuple):
+    """Two registrations of one name that nothing keeps apart."""
+
+    name: str
+    first: Span
+    second: Span
+    certain: bool
+
+
+class BadCall(NamedTuple):
+    shape: CallShape
+    span: Span
+
+
+class LegacyRead(NamedTuple):
+    """A file looks for the API on `navigator` alone."""
+
+    span: Span
+    others: tuple[Span, ...]
+    fix: Fix | None
+
+
+class MethodUse(NamedTuple):
+    """A call of a method that not every version has, with no newer way beside it."""
+
+    method: str
+    span: Span
+    guarded: bool
+    fix: Fix | None = None
+
+
+class Call(NamedTuple):
+    """What surrounds one `registerTool` call."""
+
+    span: Span
+    promise_dropped: bool
+    in_try: bool
+    feature_checked: bool
+
+
+class Effect(NamedTuple):
+    """An effect or mount hook that registers tools."""
+
+    hook: str
+    span: Span
+    registration: Span
+    aborts: bool
+    unregisters: bool
+
+
+class Listener(NamedTuple):
+    event: str
+    span: Span
+    on: Literal["context", "window", "document"]
+
+
+class ConsumerCall(NamedTuple):
+    mistake: Literal["name", "built-tool", "json-input", "parsed-schema"]
+    span: Span
+
+
+class Attribute(NamedTuple):
+    """A markup attribute that has to do with tools, on an element that is no component."""
+
+    name: str
+    span: Span
+    element: str
+    # Its text, where the markup gives it literally.
+    text: str | None
+    siblings: frozenset[str]
+
+
+class Problem(NamedTuple):
+    """Something that kept the linter from seeing everything."""
+
+    kind: Literal["syntax", "unreadable", "unresolved"]
+    reason: str
+    span: Span
+    advice: str = ""
+    cause: Span | None = None
+
+
+class UnusedSuppression(NamedTuple):
+    """`rule` is None for a comment that names no rule. `removal` takes it out."""
+
+    rule: str | None
+    span: Span
+    is_known: bool
+    nearest: str | None
+    removal: Fix | None
+
+
+Fact = (
+    BadCall | LegacyRead | MethodUse | Call | Effect | Listener | ConsumerCall | Attribute | Problem
+)
+
+
+class Package(NamedTuple):
+    root: str
+    tools: tuple[Tool, ...]
+    facts: tuple[Fact | UnusedSuppression, ...]
+    clashes: tuple[Clash, ...]
+    pages: Mapping[str, tuple[Tool, ...]]
+    # Each old name that a loaded polyfill may still supply, and "zod" if it converts schemas.
+    polyfilled: frozenset[str]
+
+    @property
+    def knows_every_name(self) -> bool:
+        lost = any(isinstance(fact, Problem) for fact in self.facts)
+        return not lost and all(tool.name is not None for tool in self.tools)
+
+
+def package_of_facts(facts: Sequence[Fact | UnusedSuppression]) -> Package:
+    """For facts about files, which belong to no package's tools."""
+    return Package("", (), tuple(facts), (), {}, frozenset())
+
+
+def shorten(text: str, length: int = 60) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."

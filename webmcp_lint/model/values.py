@@ -1,0 +1,160 @@
+"""What a definition holds, as far as reading the source can tell. Every value has its span."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from webmcp_lint.model.spans import Span
+
+Scalar: TypeAlias = str | int | float | bool | None
+SpecialKind = Literal[
+    "undefined",
+    "function",
+    "constructor",
+    "regexp",
+    "bigint",
+    "cycle",
+    "collection",
+    "zod",
+    "controller",
+    "signal",
+    "aborted-signal",
+]
+
+
+class Const(NamedTuple):
+    value: Scalar
+    span: Span
+
+
+class Unknown(NamedTuple):
+    """Something that only running the code would show. `span` is where the trail ended."""
+
+    reason: str
+    span: Span
+
+
+class Special(NamedTuple):
+    """A JavaScript value that JSON has no form for."""
+
+    kind: SpecialKind
+    span: Span
+
+
+class Array(NamedTuple):
+    """`open` means that there may be more items than these, or fewer."""
+
+    items: tuple["Value", ...]
+    span: Span
+    open: bool = False
+
+
+class Member(NamedTuple):
+    """One key of an object. `span` covers the key and the value as they are written."""
+
+    key_span: Span
+    value: "Value"
+    span: Span
+
+
+class Object(NamedTuple):
+    """`open` means that a spread or a mutation may supply keys beyond `members`."""
+
+    members: Mapping[str, Member]
+    span: Span
+    open: bool = False
+    # Built by a class, by zod or by the browser, so no literal spells these keys.
+    derived: bool = False
+
+    def get(self, key: str) -> "Value | None":
+        member = self.members.get(key)
+        return member.value if member else None
+
+    def lacks(self, key: str) -> bool:
+        return not self.open and key not in self.members
+
+
+Value: TypeAlias = Const | Unknown | Special | Array | Object
+
+
+def text_of(value: Value | None) -> str | None:
+    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+
+
+def number_of(value: Value | None) -> float | None:
+    if isinstance(value, Const) and isinstance(value.value, int | float):
+        return None if isinstance(value.value, bool) else value.value
+    return None
+
+
+def is_true(value: Value | None) -> bool:
+    return isinstance(value, Const) and value.value is True
+
+
+def is_special(value: Value | None, *kinds: SpecialKind) -> bool:
+    return isinstance(value, Special) and value.kind in kinds
+
+
+def members_of(value: Value | None) -> Mapping[str, Member]:
+    return value.members if isinstance(value, Object) else {}
+
+
+def items_of(value: Value | None) -> tuple[Value, ...]:
+    return value.items if isinstance(value, Array) else ()
+
+
+def walk(value: Value) -> Iterator[Value]:
+    """The value and everything inside it."""
+    pending = [value]
+    while pending:
+        current = pending.pop()
+        yield current
+        if isinstance(current, Object):
+            pending.extend(member.value for member in reversed(list(current.members.values())))
+        elif isinstance(current, Array):
+            pending.extend(reversed(current.items))
+
+
+def is_unsettled(value: Value) -> bool:
+    """This value itself, whatever is inside it, is not wholly known."""
+    return isinstance(value, Unknown) or (isinstance(value, Object | Array) and value.open)
+
+
+def is_known(value: Value | None) -> bool:
+    return value is None or not any(map(is_unsettled, walk(value)))
+
+
+def to_json(value: Value | None) -> Any:
+    """The known part as JSON data. What is unknown, or dropped by JSON, is left out."""
+    match value:
+        case Const(value=float(number)) if not math.isfinite(number):
+            return None
+        case Const():
+            return value.value
+        case Array():
+            return [to_json(item) for item in value.items if not isinstance(item, Unknown)]
+        case Object():
+            return {
+                key: _member_json(key, member.value)
+                for key, member in value.members.items()
+                if not isinstance(member.value, Unknown | Special)
+            }
+    return None
+
+
+def _member_json(key: str, value: Value) -> Any:
+    if key == "properties" and isinstance(value, Object):
+        # A parameter exists even when its schema cannot be read.
+        return {name: {} for name in value.members} | to_json(value)
+    return to_json(value)
+
+
+def js_string(value: Scalar) -> str:
+    """What JavaScript's String() gives."""
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

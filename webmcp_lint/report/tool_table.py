@@ -1,0 +1,52 @@
+"""The tools as a table for people."""
+
+from tabulate import tabulate
+
+from webmcp_lint.engine.listing import Json
+from webmcp_lint.model.surface import shorten
+from webmcp_lint.report.plain import printable
+from webmcp_lint.report.summary import tools_line
+
+_HEADINGS = ("Tool", "Parameters", "Hints", "Chars", "Tokens", "Defined at")
+
+
+def render(listing: Json) -> str:
+    tools, total = listing["tools"], listing["summary"]
+    lines = []
+    if tools:
+        rows = [[printable(str(cell)) for cell in _row(tool)] for tool in tools]
+        rows.append(["Total", "", "", f"{total['characters']:,}", f"{total['tokens']:,}", ""])
+        aligned = ("left", "left", "left", "right", "right", "left")
+        lines += [
+            *tabulate(rows, _HEADINGS, colalign=aligned, disable_numparse=True).split("\n"),
+            "",
+        ]
+        partial = " ~ read only in part." if total["partial_tools"] else ""
+        lines.append(
+            f"? optional parameter.{partial} Tokens are estimated at four characters each."
+        )
+    lines += [printable(f"{u['file']}:{u['line']}: {u['reason']}") for u in listing["unresolved"]]
+    return "\n".join(line.rstrip() for line in [*lines, tools_line(total)]) + "\n"
+
+
+def _row(tool: Json) -> list[object]:
+    schema = tool["inputSchema"] or {}
+    properties, required = schema.get("properties"), schema.get("required")
+    names = [
+        name if isinstance(required, list) and name in required else f"{name}?"
+        for name in (properties if isinstance(properties, dict) else ())
+    ]
+    hints = [
+        key.removesuffix("Hint")
+        for key, value in (tool["annotations"] or {}).items()
+        if value is True
+    ]
+    kinds = [tool["kind"]] if tool["kind"] in ("form", "inferred") else []
+    return [
+        shorten(tool["name"] or "(unknown)", 40) + ("" if tool["complete"] else " ~"),
+        shorten(", ".join(names), 36),
+        ", ".join(kinds + hints),
+        f"{tool['size']['characters']:,}",
+        f"{tool['size']['tokens']:,}",
+        f"{tool['file']}:{tool['line']}",
+    ]

@@ -1,0 +1,1 @@
+"""The rules: one folder for each category, one module for each rule."""

@@ -1,0 +1,47 @@
+from collections.abc import Iterator
+
+from webmcp_lint.model.findings import Related, Severity
+from webmcp_lint.model.surface import LegacyRead
+from webmcp_lint.rules.base import Context, Report, rule
+
+
+@rule(LegacyRead, Severity.ERROR, fixable=True)
+def check(read: LegacyRead, context: Context) -> Iterator[Report]:
+    """The API is looked for on `navigator` only.
+
+    It moved to `document.modelContext` in Chrome 150, and the old place went in 152. Behind the
+    usual feature test the page then offers no tools and shows no error. It is reported once in
+    each file, and as a warning where a polyfill may still supply the old name.
+
+    The fix is unsafe where it would wake a call of a removed method, or may upset TypeScript.
+
+    ## Bad
+
+    ```js
+    if ("modelContext" in navigator) {
+      await navigator.modelContext.registerTool(findBooks);
+    }
+    ```
+
+    ## Good
+
+    ```js
+    if ("modelContext" in document) {
+      await document.modelContext.registerTool(findBooks);
+    }
+    ```
+    """
+    if context.target.owner == "navigator":
+        return
+    ceiling = context.ceiling("navigator")
+    outcome = (
+        "agents get no tools" if ceiling is Severity.ERROR else "only the polyfill answers here"
+    )
+    yield Report(
+        read.span,
+        f"`navigator.modelContext` no longer exists in Chrome, so {outcome}",
+        "Use `document.modelContext`, in the feature test too.",
+        read.fix,
+        tuple(Related(span, "also used here") for span in read.others[:3]),
+        ceiling,
+    )

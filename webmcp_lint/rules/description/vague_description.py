@@ -1,0 +1,72 @@
+import re
+from collections.abc import Iterator
+
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.surface import Tool
+from webmcp_lint.model.values import Const, Object
+from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.words import content_words
+
+_PLACEHOLDER = re.compile(
+    r"(?:TODO|FIXME|TBD|XXX)\b.*|(?i:lorem ipsum.*|todo|tbd|n/?a|none|null|undefined|test|placeholder|x+"
+    r"|(?:an? |my |the |this is an? )?(?:test |sample |example |helper |useful )?(?:tool|description)(?: (?:goes )?here)?"
+    r"|tool description|no description.{0,12}|(?:does|do|handles?) (?:stuff|things?|something|it|the thing))\W*",
+    re.DOTALL,
+)
+_ABOUT_NOTHING = {"call", "run", "execute", "invoke", "procedure", "action", "for", "to", "from"}
+
+
+@rule(Tool, Severity.WARNING, sees_inferred=True)
+def check(tool: Tool, context: Context) -> Iterator[Report]:
+    """A description is blank, a placeholder, a single word, or only the name again.
+
+    The description is all that an agent has to choose a tool by. A short one that is specific is
+    fine, in any language.
+
+    ## Bad
+
+    ```js
+    await document.modelContext.registerTool({
+      name: "find_books",
+      description: "Find books.",
+      execute: () => ({ ok: true }),
+    });
+    ```
+
+    ## Good
+
+    ```js
+    await document.modelContext.registerTool({
+      name: "find_books",
+      description: "Find books in the catalogue by title.",
+      execute: () => ({ ok: true }),
+    });
+    ```
+    """
+    value, text = tool.definition.get("description"), tool.description
+    # An empty one makes the browser refuse a script's tool, which is another rule's finding.
+    if value is None or (text == "" and tool.kind != "form"):
+        return
+    if text is None:
+        fault = "is not text" if isinstance(value, Const | Object) else None
+    else:
+        fault = _fault(text.strip(), tool.name or "")
+    if fault:
+        yield Report(
+            value.span.first_line(),
+            f"The description of {tool.label} {fault}, so an agent cannot tell when to use it",
+            "Say what the tool does, when to use it and what it returns.",
+        )
+
+
+def _fault(text: str, name: str) -> str | None:
+    if not any(map(str.isalnum, text)):
+        return "is blank"
+    if _PLACEHOLDER.fullmatch(text) and not (
+        text.startswith("TODO list") or "todo" in name.lower()
+    ):
+        return "is a placeholder"
+    words = set(content_words(text))
+    if name and words - _ABOUT_NOTHING <= set(content_words(name)):
+        return "only repeats its name"
+    return "is a single word" if text.isascii() and len(text.split()) < 2 else None

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from webmcp_lint.model import standard
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.surface import Attribute, shorten
+from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.words import code, nearest
+
+_KNOWN = (*standard.FORM_ATTRIBUTES, standard.FIELD_ATTRIBUTE)
+# From early drafts. They have no effect, and do no harm beside the real one.
+_HARMLESS = ("toolparamtitle", "toolparamname")
+
+
+@rule(Attribute, Severity.ERROR)
+def check(attribute: Attribute, context: Context) -> Iterator[Report]:
+    """A tool attribute is misspelt, is on the wrong element, or does the opposite of what it says.
+
+    The browser ignores `tool-name`, and `toolname` on anything but a `<form>`. `toolautosubmit`
+    counts by its presence, so `toolautosubmit="false"` turns it on. A component's props are its
+    own affair.
+
+    ## Bad
+
+    ```html
+    <form tool-name="find_books" tool-description="Find books in the catalogue by title.">
+      <label>Title <input name="title"></label>
+    </form>
+    ```
+
+    ## Good
+
+    ```html
+    <form toolname="find_books" tooldescription="Find books in the catalogue by title.">
+      <label>Title <input name="title"></label>
+    </form>
+    ```
+    """
+    name, is_form = attribute.name, attribute.element == "form"
+    if (
+        name == "toolautosubmit"
+        and is_form
+        and (attribute.text or "").lower() in ("false", "0", "no", "off")
+    ):
+        message = (
+            f'`toolautosubmit="{attribute.text}"` turns auto-submit on, as only its presence counts'
+        )
+        yield Report(attribute.span, message, "Remove the attribute.")
+    elif name in standard.FORM_ATTRIBUTES and not is_form:
+        if name == next(known for known in standard.FORM_ATTRIBUTES if known in attribute.siblings):
+            is_field = (
+                attribute.element in ("input", "select", "textarea") and name == "tooldescription"
+            )
+            message = f"`{name}` has no effect on a `<{shorten(attribute.element)}>`"
+            yield Report(
+                attribute.span,
+                message,
+                "Write `toolparamdescription`." if is_field else "Put it on the `<form>`.",
+            )
+    elif name not in (*_KNOWN, *_HARMLESS) and (
+        meant := nearest(name, _KNOWN, 0.8 if is_form else 0.85)
+    ):
+        if meant not in attribute.siblings and (is_form or meant == standard.FIELD_ATTRIBUTE):
+            yield Report(attribute.span, f"The browser ignores {code(name)}", f"Write `{meant}`.")

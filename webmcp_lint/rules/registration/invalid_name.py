@@ -1,0 +1,52 @@
+import re
+from collections.abc import Iterator
+
+from webmcp_lint.model import standard
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.surface import Tool
+from webmcp_lint.model.values import Object
+from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.words import code
+
+
+@rule(Tool, Severity.ERROR)
+def check(tool: Tool, context: Context) -> Iterator[Report]:
+    """A tool's name is not 1 to 128 of the characters `A-Z a-z 0-9 _ . -`.
+
+    The browser refuses a script's tool of that name, and passes over a form without a word.
+
+    ## Bad
+
+    ```js
+    await document.modelContext.registerTool({
+      name: "find books",
+      description: "Find books in the catalogue by title.",
+      execute: () => ({ ok: true }),
+    });
+    ```
+
+    ## Good
+
+    ```js
+    await document.modelContext.registerTool({
+      name: "find_books",
+      description: "Find books in the catalogue by title.",
+      execute: () => ({ ok: true }),
+    });
+    ```
+    """
+    name = "[object Object]" if isinstance(tool.definition.get("name"), Object) else tool.name
+    if name is None or standard.NAME_PATTERN.fullmatch(name):
+        return
+    stray = re.search(r"[^A-Za-z0-9_.-]", name)
+    if stray:
+        fault = "has a space" if stray[0] == " " else f"has the character {stray[0]!r}"
+    else:
+        fault = f"has {len(name)} characters" if name else "is empty"
+    suggestion = re.sub(r"[^A-Za-z0-9_.-]+", "_", name).strip("_")
+    example = f", as in `{suggestion}`" if stray and 0 < len(suggestion) <= 60 else ""
+    yield Report(
+        tool.span_of("name"),
+        f"The name {code(name) + ' ' if name else ''}{fault}, so the browser refuses the tool",
+        f"Use 1 to {standard.NAME_LENGTH} ASCII letters, digits, `_`, `.` or `-`{example}.",
+    )

@@ -1,0 +1,78 @@
+import re
+from collections.abc import Iterator
+
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.surface import Tool
+from webmcp_lint.model.values import items_of, text_of
+from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.schemas import UNIONS, parameters
+
+_TYPED_BY = ("type", "enum", "const", "$ref", *UNIONS)
+
+
+@rule(Tool, Severity.WARNING, sees_inferred=True)
+def check(tool: Tool, context: Context) -> Iterator[Report]:
+    """A parameter has no type, or is an array that does not say what it holds.
+
+    The agent must guess whether to send `3` or `"3"`. OpenAI and Gemini refuse an array without
+    `items`. `enum`, `const`, `$ref` and unions count as a type.
+
+    ## Bad
+
+    ```js
+    await document.modelContext.registerTool({
+      name: "find_books",
+      description: "Find books in the catalogue by title.",
+      inputSchema: {
+        type: "object",
+        properties: {
+          tags: { type: "array", description: "Subjects to look under." },
+        },
+      },
+      execute: () => ({ ok: true }),
+    });
+    ```
+
+    ## Good
+
+    ```js
+    await document.modelContext.registerTool({
+      name: "find_books",
+      description: "Find books in the catalogue by title.",
+      inputSchema: {
+        type: "object",
+        properties: {
+          tags: { type: "array", items: { type: "string" }, description: "Subjects." },
+        },
+      },
+      execute: () => ({ ok: true }),
+    });
+    ```
+    """
+    for found, member in parameters(tool, context):
+        schema = found.schema
+        if schema.derived or schema.open:
+            continue
+        kinds = [text_of(item) for item in items_of(schema.get("type")) or [schema.get("type")]]
+        says_any = re.search(
+            r"(?i)\bany\b.{0,20}\b(?:type|value|json)|\b(?:string|number|boolean)\b.{0,30}\bor\b",
+            text_of(schema.get("description")) or "",
+        )
+        if (
+            all(map(schema.lacks, _TYPED_BY))
+            and not says_any
+            and not any(sorted(key.lower()) == sorted("type") for key in schema.members)
+        ):
+            message = (
+                f"The parameter {found.label} has no type, so an agent must guess what to send"
+            )
+            yield Report(member.key_span, message, 'Add a `type`, such as `type: "string"`.')
+        elif "array" in kinds and all(
+            map(schema.lacks, ("items", "prefixItems", "item", *_TYPED_BY[1:]))
+        ):
+            message = (
+                f"The array {found.label} has no `items`, so some model providers refuse the tool"
+            )
+            yield Report(
+                member.key_span, message, 'Add `items`, such as `items: { type: "string" }`.'
+            )

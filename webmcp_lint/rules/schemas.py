@@ -1,0 +1,120 @@
+"""Walking a tool's schemas, and what JSON Schema's keywords take."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from webmcp_lint.model.surface import Tool
+from webmcp_lint.model.values import Member, Object, Value, items_of, members_of, text_of
+from webmcp_lint.rules.base import Context
+
+TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
+UNIONS = ("anyOf", "oneOf", "allOf")
+_TAKES = {
+    "a schema": "items additionalProperties additionalItems contains propertyNames not if then else"
+    " unevaluatedItems unevaluatedProperties contentSchema",
+    "a list of schemas": "anyOf oneOf allOf prefixItems",
+    "an object of schemas": "properties patternProperties $defs definitions dependentSchemas",
+    "a number": "minimum maximum exclusiveMinimum exclusiveMaximum",
+    "a number above 0": "multipleOf",
+    "a whole number": "minLength maxLength minItems maxItems minProperties maxProperties"
+    " minContains maxContains",
+    "a string": "title description format pattern $ref $id $schema $comment $anchor $dynamicRef"
+    " $dynamicAnchor contentEncoding contentMediaType",
+    "true or false": "uniqueItems deprecated readOnly writeOnly",
+    "a list": "enum examples",
+    "a list of distinct names": "required",
+    "a type's name": "type",
+    "an object": "dependentRequired dependencies $vocabulary",
+    "any value": "default const",
+}
+KEYWORDS = {keyword: takes for takes, names in _TAKES.items() for keyword in names.split()}
+_REFINEMENTS = ("if", "then", "else", "not", "dependentSchemas", "contains")
+
+
+class Subschema(NamedTuple):
+    schema: Object
+    # `inputSchema` or `outputSchema`.
+    root: str
+    parent: "Subschema | None" = None
+    # The keyword of the parent under which it stands.
+    keyword: str = ""
+    # For a property: its name, and its entry in `properties`.
+    name: str = ""
+    member: Member | None = None
+
+    @property
+    def label(self) -> str:
+        """How a message refers to it."""
+        if self.name:
+            return f"`{self.name[:60]}`"
+        return f"`{self.keyword}` of {self.parent.label}" if self.parent else f"`{self.root}`"
+
+    @property
+    def lineage(self) -> Iterator["Subschema"]:
+        current: Subschema | None = self
+        while current:
+            yield current
+            current = current.parent
+
+    @property
+    def only_refines(self) -> bool:
+        """It adds a condition to a property that is declared elsewhere."""
+        above = self.parent
+        if above and above.parent and above.keyword in UNIONS:
+            if self.name in members_of(above.parent.schema.get("properties")):
+                return True
+        return any(step.keyword in _REFINEMENTS for step in self.lineage)
+
+
+def is_bare_map(schema: Object) -> bool:
+    """Properties are given where keywords belong: `{query: {type: "string"}}`."""
+    if any(key in schema.members for key in ("properties", "$ref", *UNIONS)) or schema.open:
+        return False
+    return any(
+        not key.startswith("x-")
+        and "schema" not in KEYWORDS.get(key, "")
+        and key not in ("default", "const")
+        and (
+            text_of((isinstance(member.value, Object) and member.value.get("type")) or None)
+            in TYPES
+            or (key not in KEYWORDS and text_of(member.value) in TYPES)
+        )
+        for key, member in schema.members.items()
+    )
+
+
+def subschemas(tool: Tool, context: Context) -> list[Subschema]:
+    """Every schema object of the tool, at any depth."""
+    key = "subschemas", id(tool)
+    if key not in context.memo:
+        context.memo[key] = [
+            found
+            for root in ("inputSchema", "outputSchema")
+            if isinstance(schema := tool.definition.get(root), Object) and not is_bare_map(schema)
+            for found in _walk(Subschema(schema, root))
+        ]
+    found: list[Subschema] = context.memo[key]
+    return found
+
+
+def parameters(tool: Tool, context: Context) -> Iterator[tuple[Subschema, Member]]:
+    """The declared properties of the input, at any depth."""
+    for found in subschemas(tool, context):
+        if found.member and found.root == "inputSchema" and not found.only_refines:
+            yield found, found.member
+
+
+def _walk(current: Subschema) -> Iterator[Subschema]:
+    yield current
+    for keyword, member in current.schema.members.items():
+        takes = KEYWORDS.get(keyword, "")
+        children: list[tuple[Value, str, Member | None]] = []
+        if keyword == "properties":
+            children = [(m.value, name, m) for name, m in members_of(member.value).items()]
+        elif takes == "an object of schemas":
+            children = [(m.value, "", None) for m in members_of(member.value).values()]
+        elif "schema" in takes:
+            children = [(item, "", None) for item in items_of(member.value) or [member.value]]
+        for value, name, entry in children:
+            if isinstance(value, Object):
+                yield from _walk(Subschema(value, current.root, current, keyword, name, entry))

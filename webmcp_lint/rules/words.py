@@ -1,0 +1,56 @@
+"""Names and descriptions as words, and the phrasing that messages share."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from webmcp_lint.model.surface import shorten
+
+_WORD_IN_NAME = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*(?:[a-z](?![a-z]))?|\d+[a-z]?")
+_FILLERS = re.compile(r"an?|the|this|that|it|its|is|are|of|please|just|simply|will|tool|function")
+_ENGLISH = re.compile(r"\b(?:the|an?|of|to|and|for|with|by|from|this|that|in|is|all)\b", re.I)
+_OTHER_LANGUAGE = re.compile(
+    r"\b(?:el|los|las|una?|del|para|por|les?|des|une|pour|der|das|und|eine?n?|het|een|voor|il|di|uma?)\b",
+    re.IGNORECASE,
+)
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in _WORD_IN_NAME.findall(name)]
+
+
+def content_words(text: str) -> list[str]:
+    """The words that carry meaning, without a plural's or a verb's final `s`."""
+    found = re.findall(r"[^\W_]+|[+<>=#%]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    return [stem(word) for word in found if not _FILLERS.fullmatch(word)]
+
+
+def stem(word: str) -> str:
+    return re.sub(r"(?<=[csx]h|ss)es$|(?<=\w\w[^s])s$", "", word)
+
+
+def is_english(text: str) -> bool:
+    letters = [character for character in text[:500] if character.isalpha()]
+    if sum(map(str.isascii, letters)) < 0.9 * len(letters):
+        return False
+    return len(_ENGLISH.findall(text)) >= len(_OTHER_LANGUAGE.findall(text))
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.8) -> str | None:
+    """The known word that this one is likely a slip for."""
+    by_folded = {_folded(other): other for other in known}
+    found = get_close_matches(_folded(word[:200]), by_folded, 1, cutoff)
+    return by_folded[found[0]] if found else None
+
+
+def _folded(word: str) -> str:
+    return re.sub(r"[-_ ]", "", word).lower()
+
+
+def code(text: str) -> str:
+    return f"`{shorten(text)}`"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = items
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -1,0 +1,53 @@
+"""A parsed file: its scripts and, for a page or a component, its elements."""
+
+from typing import NamedTuple
+
+from webmcp_lint.model.spans import SourceFile, Span
+from webmcp_lint.source.kinds import COMPONENTS, SCRIPT_LANGUAGES, Language, is_json, suffix_of
+from webmcp_lint.source.markup import Markup, Tag, parse_markup
+from webmcp_lint.source.placeholders import front_matter, mask_script
+from webmcp_lint.source.script import Script
+
+_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
+_LANG: dict[str, Language] = {"ts": "typescript", "typescript": "typescript", "tsx": "tsx"}
+
+
+class Document(NamedTuple):
+    file: SourceFile
+    scripts: list[Script]
+    markup: Markup | None = None
+
+    def fragment(self, span: Span) -> Script:
+        """Code in an attribute, which sees the names of the file's scripts."""
+        return Script(span, "tsx", self.scripts)
+
+
+def parse(file: SourceFile) -> Document:
+    whole = Span(file, 0, len(file.data))
+    suffix = suffix_of(file.path)
+    scripts: list[Script] = []
+    if suffix in SCRIPT_LANGUAGES or is_json(file.path):
+        scripts.append(Script(whole, SCRIPT_LANGUAGES.get(suffix, "javascript"), scripts))
+        return Document(file, scripts)
+
+    if suffix == ".astro" and (code := front_matter(file)):
+        scripts.append(Script(code, "typescript", scripts, is_module=True))
+        whole = Span(file, code.end, whole.end)
+    markup = parse_markup(whole, suffix)
+    for tag in markup.tags:
+        if tag.name.lower() == "script" and tag.content:
+            script = _inline_script(tag, tag.content, suffix, scripts)
+            if script:
+                scripts.append(script)
+    return Document(file, scripts, markup)
+
+
+def _inline_script(tag: Tag, code: Span, suffix: str, siblings: list[Script]) -> Script | None:
+    kind = (tag.text("type") or "").strip().lower()
+    if kind not in _SCRIPT_TYPES or not code.text.strip():
+        return None
+    default: Language = "typescript" if suffix == ".astro" else "javascript"
+    language = _LANG.get(tag.text("lang") or "", default)
+    if suffix in COMPONENTS:
+        return Script(code, language, siblings, is_module=True)
+    return Script(code, language, siblings, kind == "module", mask_script(code, suffix))

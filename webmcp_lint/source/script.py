@@ -1,0 +1,143 @@
+"""One parsed piece of JavaScript or TypeScript: a whole file, or a script inside markup."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any
+
+import tree_sitter
+import tree_sitter_javascript
+import tree_sitter_typescript
+from tree_sitter import Node, Parser, Range, Tree
+
+from webmcp_lint.model.spans import Span, decode
+from webmcp_lint.source.kinds import Language
+from webmcp_lint.source.placeholders import Masked
+
+_GRAMMARS = {
+    "javascript": tree_sitter_javascript.language,
+    "typescript": tree_sitter_typescript.language_typescript,
+    "tsx": tree_sitter_typescript.language_tsx,
+}
+_WORD = re.compile(rb"[\w$\x80-\xff]+")
+_WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
+_LONE_CR = re.compile(rb"\r(?!\n)")
+# Past this many scans of the whole text, one index of its words costs less.
+_SCANS_BEFORE_INDEX = 200
+
+
+@cache
+def _parser(language: Language) -> Parser:
+    return Parser(tree_sitter.Language(_GRAMMARS[language]()))
+
+
+def parse_range(parser: Parser, data: bytes, span: Span) -> Tree:
+    """Parse part of a file, so that the nodes have the file's own byte offsets."""
+    parser.included_ranges = [Range((0, 0), (2**31, 0), span.start, span.end)]
+    return parser.parse(data)
+
+
+class Script:
+    def __init__(
+        self,
+        span: Span,
+        language: Language,
+        siblings: list["Script"],
+        is_module: bool = False,
+        masked: Masked | None = None,
+    ) -> None:
+        self.file = span.file
+        self.extent = span
+        self.language = language
+        # The scripts of the same file, whose top-level names this one may see.
+        self.siblings = siblings
+        self.data = masked.data if masked else span.file.data
+        self.placeholders = masked.placeholders if masked else []
+        # What higher layers have worked out from the syntax alone.
+        self.cache: dict[Any, Any] = {}
+        self._is_module = is_module
+        self._parents: dict[int, Node] = {}
+        self._scanned = 0
+
+    @cached_property
+    def root(self) -> Node:
+        data = _LONE_CR.sub(b"\n", self.data) if b"\r" in self.data else self.data
+        return parse_range(_parser(self.language), data, self.extent).root_node
+
+    @cached_property
+    def is_module(self) -> bool:
+        return self._is_module or any(
+            node.type in ("import_statement", "export_statement") for node in self.root.children
+        )
+
+    def errors(self) -> Iterator[Node]:
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            if node.is_error or node.is_missing:
+                yield node
+            else:
+                pending += [child for child in reversed(node.children) if child.has_error]
+
+    def span(self, node: Node) -> Span:
+        return Span(self.file, node.start_byte, node.end_byte)
+
+    def text(self, node: Node) -> str:
+        return decode(self.data[node.start_byte : node.end_byte])
+
+    def mentions(self, word: bytes, node: Node | None = None) -> bool:
+        start, end = node.byte_range if node else self.extent[1:]
+        return self.data.find(word, start, end) >= 0
+
+    def matches(self, pattern: re.Pattern[bytes], node: Node) -> bool:
+        return bool(pattern.search(self.data, node.start_byte, node.end_byte))
+
+    def is_templated(self, node: Node) -> bool:
+        """Whether a server's placeholder stands inside the node."""
+        return any(
+            p.start < node.end_byte and node.start_byte < p.end and not p.is_comment
+            for p in self.placeholders
+        )
+
+    def parent(self, node: Node) -> Node | None:
+        # Node.parent descends from the root on every call, so each descent is remembered.
+        if node.id not in self._parents:
+            above = self.root
+            while above.id != node.id and (below := above.child_with_descendant(node)):
+                self._parents[below.id] = above
+                above = below
+        return self._parents.get(node.id)
+
+    def ancestors(self, node: Node) -> Iterator[Node]:
+        above = self.parent(node)
+        while above is not None:
+            yield above
+            above = self._parents.get(above.id)
+
+    def words(self, word: str, within: Node | None = None) -> Iterator[Node]:
+        """The tokens that consist of exactly this word: names, keys and whole strings."""
+        needle = word.encode("utf-8", "replace")
+        start, end = within.byte_range if within else self.extent[1:]
+        for offset in self._offsets(needle, start, end):
+            node = self.root.descendant_for_byte_range(offset, offset + len(needle))
+            if node and node.byte_range == (offset, offset + len(needle)):
+                yield node
+
+    def _offsets(self, needle: bytes, start: int, end: int) -> Iterator[int]:
+        data = self.data
+        self._scanned += end - start
+        if self._scanned > _SCANS_BEFORE_INDEX * len(data) and _WORD.fullmatch(needle):
+            yield from (at for at in self._index.get(needle, ()) if start <= at < end)
+            return
+        while needle and (offset := data.find(needle, start, end)) >= 0:
+            start = offset + len(needle)
+            joined_before = offset and data[offset - 1] in _WORD_BYTES
+            if not joined_before and (start >= len(data) or data[start] not in _WORD_BYTES):
+                yield offset
+
+    @cached_property
+    def _index(self) -> dict[bytes, list[int]]:
+        index: dict[bytes, list[int]] = {}
+        for found in _WORD.finditer(self.data, *self.extent[1:]):
+            index.setdefault(found.group(), []).append(found.start())
+        return index

@@ -1,0 +1,256 @@
+"""Small questions about JavaScript syntax, with one answer for all three grammars."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from tree_sitter import Node
+
+from webmcp_lint.source.script import Script
+
+FUNCTIONS = frozenset(
+    (
+        "arrow_function",
+        "function_declaration",
+        "function_expression",
+        "generator_function",
+        "generator_function_declaration",
+        "method_definition",
+    )
+)
+CLASSES = frozenset(("class", "class_declaration", "abstract_class_declaration"))
+FIELDS = frozenset(("field_definition", "public_field_definition"))
+MEMBERS = frozenset(("member_expression", "subscript_expression"))
+CALLS = frozenset(("call_expression", "new_expression"))
+JSX_TAGS = frozenset(("jsx_opening_element", "jsx_self_closing_element"))
+ASSIGNMENTS = frozenset(("assignment_expression", "augmented_assignment_expression"))
+LOOPS = frozenset(("for_in_statement", "for_statement", "while_statement", "do_statement"))
+NAMES = frozenset(("identifier", "shorthand_property_identifier"))
+CASTS = frozenset(("as_expression", "satisfies_expression", "type_assertion"))
+# These give the value of the one expression inside them.
+WRAPPERS = CASTS | {"parenthesized_expression", "non_null_expression", "await_expression"}
+
+_ESCAPE = re.compile(r"\\(?:u\{([\da-fA-F]+)\}|u([\da-fA-F]{4})|x([\da-fA-F]{2})|(\r\n|.))", re.S)
+_ESCAPED = dict(zip("nrtbfv0", "\n\r\t\b\f\v\0", strict=True)) | dict.fromkeys(
+    ("\n", "\r", "\r\n", "\u2028", "\u2029"), ""
+)
+
+
+def field(node: Node, name: str) -> Node:
+    """A part that the grammar requires. In half-typed code the node's last token stands in."""
+    return node.child_by_field_name(name) or (node.children[-1] if node.child_count else node)
+
+
+def is_field(node: Node, parent: Node, name: str) -> bool:
+    return parent.child_by_field_name(name) == node
+
+
+def parts(node: Node | None) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def has_token(node: Node, token: str) -> bool:
+    return any(child.type == token for child in node.children)
+
+
+def unwrap(node: Node) -> Node:
+    while node.type in WRAPPERS and (inner := parts(node)):
+        node = inner[-1 if node.type == "type_assertion" else 0]
+    return node
+
+
+def in_context(script: Script, node: Node) -> tuple[Node, Node]:
+    """The node with its casts, parentheses and `await`, and what stands around that."""
+    for above in script.ancestors(node):
+        if above.type not in WRAPPERS:
+            return node, above
+        node = above
+    return node, node
+
+
+def operator(node: Node) -> str:
+    found = node.child_by_field_name("operator")
+    return found.type if found else ""
+
+
+def arguments(call: Node) -> list[Node]:
+    found = call.child_by_field_name("arguments")
+    return parts(found) if found and found.type == "arguments" else []
+
+
+def callee(call: Node) -> Node:
+    name = {"call_expression": "function", "new_expression": "constructor"}.get(call.type, "name")
+    return unwrap(field(call, name))
+
+
+def call_of(script: Script, node: Node) -> Node | None:
+    """The call, `new` or JSX tag that invokes the node."""
+    _, above = in_context(script, node)
+    invokes = above.type in CALLS or above.type in JSX_TAGS
+    return above if invokes and callee(above) == unwrap(node) else None
+
+
+def call_taking(script: Script, node: Node) -> tuple[Node, int] | None:
+    """The call that has the node as an argument, and the argument's position."""
+    outer, above = in_context(script, node)
+    call = script.parent(above) if above.type == "arguments" else None
+    return (call, parts(above).index(outer)) if call and outer.type != "comment" else None
+
+
+def member_name(script: Script, node: Node) -> str | None:
+    """The `b` of `a.b` or `a["b"]`."""
+    if node.type == "member_expression":
+        return script.text(field(node, "property"))
+    if node.type == "subscript_expression":
+        return string_value(script, unwrap(field(node, "index")))
+    return None
+
+
+def member_object(node: Node) -> Node:
+    return unwrap(field(node, "object"))
+
+
+def member_on(script: Script, node: Node) -> Node | None:
+    """The member access that has the node as its object."""
+    outer, above = in_context(script, node)
+    return above if above.type in MEMBERS and is_field(outer, above, "object") else None
+
+
+def members_named(script: Script, name: str, within: Node | None = None) -> Iterator[Node]:
+    """Every `x.name` and `x["name"]`."""
+    for token in script.words(name, within):
+        node = script.parent(token)
+        if node and node.type == "string":
+            node = script.parent(node)
+        if node and member_name(script, node) == name and field(node, "object") != token:
+            yield node
+
+
+def last_name(script: Script, node: Node) -> str:
+    """The `f` of `f` or `a.b.f`."""
+    return script.text(node) if node.type == "identifier" else member_name(script, node) or ""
+
+
+def callee_name(script: Script, call: Node) -> str:
+    return last_name(script, callee(call))
+
+
+def key_name(script: Script, key: Node) -> str | None:
+    """The name that a key spells, unless it is computed."""
+    if key.type == "computed_property_name":
+        return None
+    return string_value(script, key) if key.type == "string" else script.text(key)
+
+
+def key_of(member: Node) -> Node:
+    """The key of a pair, a method or a class field."""
+    for name in ("key", "name", "property"):
+        if found := member.child_by_field_name(name):
+            return found
+    return member
+
+
+def string_value(script: Script, node: Node) -> str | None:
+    if node.type == "string" or (node.type == "template_string" and not substitutions(node)):
+        return unescape(script.text(node)[1:-1])
+    return None
+
+
+def substitutions(template: Node) -> list[Node]:
+    return [part for part in template.named_children if part.type == "template_substitution"]
+
+
+def unescape(raw: str) -> str:
+    raw = raw.replace("\r\n", "\n")
+    if "\\" not in raw:
+        return raw
+
+    def character(found: re.Match[str]) -> str:
+        if digits := found[1] or found[2] or found[3]:
+            return chr(min(int(digits, 16), 0x10FFFF))
+        return _ESCAPED.get(found[4], found[4])
+
+    # A pair of escapes may spell one character.
+    return _ESCAPE.sub(character, raw).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def parameters(function: Node) -> list[Node]:
+    if single := function.child_by_field_name("parameter"):
+        return [single]
+    found = parts(function.child_by_field_name("parameters"))
+    # TypeScript's `this: Type` takes no argument.
+    return [node for node in found if pattern_of(node).type != "this"]
+
+
+def pattern_of(parameter: Node) -> Node:
+    """The parameter without its type and its default."""
+    if parameter.type in ("required_parameter", "optional_parameter"):
+        return field(parameter, "pattern")
+    return field(parameter, "left") if parameter.type == "assignment_pattern" else parameter
+
+
+def enclosing(script: Script, node: Node, types: Collection[str]) -> Node | None:
+    return next((above for above in script.ancestors(node) if above.type in types), None)
+
+
+def function_around(script: Script, node: Node) -> Node:
+    """The nearest function, or else the whole script."""
+    return enclosing(script, node, FUNCTIONS) or script.root
+
+
+def statement_around(script: Script, node: Node) -> Node:
+    for above in script.ancestors(node):
+        if above.type in ("statement_block", "program", "class_body", "switch_case"):
+            break
+        node = above
+    return node
+
+
+def holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def own_statements(script: Script, function: Node, keyword: str) -> list[Node]:
+    """The function's `return` or `throw` statements, without those of functions inside it."""
+    key = keyword, function.id
+    if key not in script.cache:
+        found = (script.parent(token) for token in script.words(keyword, function))
+        script.cache[key] = [
+            node
+            for node in found
+            if node
+            and node.type == f"{keyword}_statement"
+            and function_around(script, node) == function
+        ]
+    statements: list[Node] = script.cache[key]
+    return statements
+
+
+def returned(script: Script, function: Node) -> list[Node]:
+    """The expressions that a function may return."""
+    body = field(function, "body")
+    if body.type != "statement_block":
+        return [body]
+    return [part for node in own_statements(script, function, "return") for part in parts(node)]
+
+
+def descendants(node: Node, skip: Collection[str] = ()) -> Iterator[Node]:
+    """The named nodes from `node` down, in order. Those of a type in `skip` are not entered."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        if current is node or current.type not in skip:
+            pending.extend(reversed(current.named_children))
+
+
+def chain(node: Node, operators: Collection[str]) -> list[Node]:
+    """The operands of `a ?? b ?? c`, or just the node."""
+    found = []
+    pending = [node]
+    while pending:
+        current = unwrap(pending.pop())
+        if current.type == "binary_expression" and operator(current) in operators:
+            pending += [field(current, "right"), field(current, "left")]
+        else:
+            found.append(current)
+    return found
