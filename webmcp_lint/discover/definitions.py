@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -27,6 +28,7 @@ from webmcp_lint.evaluate.terms import (
     string_of,
     truth,
 )
+from webmcp_lint.model import limits
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import CallShape
@@ -49,30 +51,26 @@ class Received(NamedTuple):
 
 def received_at(machine: Machine, site: Site) -> list[Received]:
     frame = machine.at(site.place.script)
-    machine.steps = 0
+    search = partial(machine.explore, frame, lambda bound: _receive(bound, site))
     try:
-        batches = machine.explore(frame, lambda bound: _receive(bound, site))
+        batches = machine.on_budget(limits.STEPS_PER_CALL, search)
     except LimitError as error:
         return [Received(frame, error.gap)]
     return [received for batch in batches for received in batch]
 
 
 def _receive(frame: Frame, site: Site) -> list[Received]:
-    try:
-        found = list(_arguments(frame, site))
-        for received in found:
-            if isinstance(received.term, Obj):
-                _identify(received.term)
-        return [] if _is_passed_over(frame, site.place.node) else found
-    except LimitError as error:
-        return [Received(frame, error.gap)]
+    found = list(_arguments(frame, site))
+    for received in found:
+        if isinstance(received.term, Obj):
+            frame.machine.attempt(partial(_identify, received.term))
+    return [] if _is_passed_over(frame, site.place.node) else found
 
 
-def _identify(definition: Obj) -> None:
+def _identify(definition: Obj) -> Term:
     """Read the name while callers can still be forked on."""
     name = definition.get("name")
-    if isinstance(name, Gap):
-        definition.get("description")
+    return definition.get("description") if isinstance(name, Gap) else name
 
 
 def _is_passed_over(frame: Frame, call: Node) -> bool:

@@ -77,15 +77,15 @@ class FormSchema:
             else:
                 self._is_open = True
         properties, required = Obj({}, span, kind="derived"), Arr([], span)
-        for name, group in groups.items():
-            group = self._usable(name, group)
+        for key, controls in groups.items():
+            group = self._usable(key, controls)
             if not group:
                 continue
             at = group[0].span.first_line()
-            properties.entries[name] = Entry(at, Entry.of(self._property(group)).lazy, at)
+            properties.entries[key] = Entry(at, Entry.of(self._property(group)).lazy, at)
             flags = [self._elements.flag(control, "required") for control in group]
             if True in flags:
-                required.items.append(Prim(name, at))
+                required.items.append(Prim(key, at))
             required.exact = required.exact and None not in flags
         if self._is_open:
             properties.rest = Gap("the form has fields that are rendered at run time", span)
@@ -187,7 +187,7 @@ class FormSchema:
                 span, type="number", **self._bounds(control, kind), description=description
             )
         if kind == "date":
-            pieces = (
+            pieces: list[Term] = (
                 [description, Prim(f" ({_DATE_NOTE})", span)]
                 if description
                 else [Prim(_DATE_NOTE, span)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
@@ -13,6 +14,7 @@ from webmcp_lint.discover.tools import build_tools
 from webmcp_lint.evaluate.containers import props
 from webmcp_lint.evaluate.machine import Frame, LimitError, Machine, Place
 from webmcp_lint.evaluate.terms import Entry, Gap, Lazy, Obj, Prim
+from webmcp_lint.model import limits
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import FORM_ATTRIBUTES
 from webmcp_lint.model.surface import Attribute, Form, Registration, Tool
@@ -95,9 +97,10 @@ def _in_jsx(frame: Frame) -> Iterator[Sighting | Attribute]:
                 given.get(key)
             return bound
 
-        machine.steps = 0
         try:
-            frames = machine.explore(frame, named)
+            frames = machine.on_budget(
+                limits.STEPS_PER_VALUE, partial(machine.explore, frame, named)
+            )
         except LimitError:
             frames = [frame]
         for bound in frames:

@@ -24,6 +24,7 @@ from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, parts
 
 _DEEPEST = 3
+_STEPS = 6_000
 _WRITING_METHODS = ("PUT", "PATCH", "DELETE")
 _STORAGE_WRITE = re.compile(r"(?:window\.)?(?:local|session)Storage\.(?:setItem|removeItem|clear)")
 _BOOKKEEPING = re.compile(r"cache|token|log|track|recent|last|history|analytics", re.IGNORECASE)
@@ -42,19 +43,22 @@ _EMPTIED = {
 _PLAIN = ("string", "template_string", "number", "true", "false", "array")
 
 
-def read_handler(function: Func, with_writes: bool) -> Handler:
+def read_handler(function: Func, with_writes: bool) -> Handler | None:
     """Writes are costly to trace, and matter only for a tool that says it has none."""
-    frame, node, span = called_by_browser(function), function.node, function.span.first_line()
-    frame.machine.steps = 0
     try:
-        given = ParameterUse(frame, node, 0)
-        asks = [read for read in ParameterUse(frame, node, 1).reads if read.key == CONFIRM]
-        outcome = _Outcome(frame, node)
-        writes = tuple(_writes(frame, node, 0, set())) if with_writes else ()
+        return function.frame.machine.on_budget(_STEPS, lambda: _read(function, with_writes))
     except LimitError:
-        return Handler(span, (), True, (Result("unknown", span),), (), (), None, None, False, False)
+        return None
+
+
+def _read(function: Func, with_writes: bool) -> Handler:
+    frame, node = called_by_browser(function), function.node
+    given = ParameterUse(frame, node, 0)
+    asks = [read for read in ParameterUse(frame, node, 1).reads if read.key == CONFIRM]
+    outcome = _Outcome(frame, node)
+    writes = tuple(_writes(frame, node, 0, set())) if with_writes else ()
     return Handler(
-        span=span,
+        span=function.span.first_line(),
         reads=tuple(map(_input_read, given.reads)),
         passes_input=given.escapes,
         results=tuple(outcome.results),
@@ -203,16 +207,16 @@ def _writes(frame: Frame, function: Node, depth: int, seen: set[int]) -> Iterato
         called = None
         if not what and depth < _DEEPEST - 1 and not _BOOKKEEPING.search(name):
             called = callee_of(frame, call)
-        if not what and (not called or called[0].node.id in seen):
+        inner = []
+        if called and called[0].node.id not in seen:
+            inner = list(_writes(called[1], called[0].node, depth + 1, seen))
+        if not what and not inner:
             continue
         # A shared function may write for some callers only, so there the test must be certain.
         runs = frame.passes([g for g in guards(script, call, function) if g.kind != "loop"])
         if runs is False or (depth and runs is None):
             continue
-        if what:
-            yield Note(what, script.span(call).first_line())
-        elif called:
-            yield from _writes(called[1], called[0].node, depth + 1, seen)
+        yield from [Note(what, script.span(call).first_line())] if what else inner
 
 
 def _write_in(script: Script, call: Node, depth: int) -> str | None:

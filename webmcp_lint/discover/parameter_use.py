@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from webmcp_lint.evaluate.calls import enter
 from webmcp_lint.evaluate.containers import binding_for
+from webmcp_lint.evaluate.flow import BUILT_IN_METHODS
 from webmcp_lint.evaluate.machine import Binding, Frame
 from webmcp_lint.evaluate.terms import Func, Gap, present
 from webmcp_lint.source import syntax
@@ -31,7 +32,12 @@ def called_by_browser(function: Func) -> Frame:
 def callee_of(frame: Frame, call: Node) -> tuple[Func, Frame] | None:
     """The one function of the project that a call runs, and the frame inside it."""
     target = syntax.callee(call)
-    if target.type not in ("identifier", *syntax.MEMBERS, *syntax.FUNCTIONS):
+    start = target
+    while start.type in syntax.MEMBERS:
+        start = syntax.member_object(start)
+    if start.type not in ("identifier", "this", *syntax.FUNCTIONS):
+        return None
+    if syntax.member_name(frame.script, target) in BUILT_IN_METHODS:
         return None
     found = present(frame.attempt(target))
     if len(found) != 1 or not isinstance(found[0], Func) or found[0].node.type in syntax.CLASSES:

@@ -22,7 +22,7 @@ from webmcp_lint.evaluate.libraries import Libraries
 from webmcp_lint.evaluate.machine import Machine
 from webmcp_lint.evaluate.terms import Gap, Obj, Term, gap_for, is_nullish
 from webmcp_lint.model import standard
-from webmcp_lint.model.surface import BadCall, Fact, Registration, Tool
+from webmcp_lint.model.surface import BadCall, Fact, Registration, Tool, ToolKind
 from webmcp_lint.model.values import Object, Unknown, Value, is_special
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
@@ -163,7 +163,7 @@ class FileScan:
     ) -> list[Gap]:
         if not isinstance(term, Obj):
             return [] if is_nullish(term) else [gap_for(term)]
-        kind = "library" if site.library else "script" if site.is_certain else "inferred"
+        kind: ToolKind = "library" if site.library else "script" if site.is_certain else "inferred"
         tools, problems = build_tools(received.frame, term, kind, registration, site.library)
         self.facts += problems
         for tool in filter(_is_identified, tools):

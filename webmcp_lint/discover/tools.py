@@ -66,10 +66,8 @@ def build_tools(
         hint = members_of(members["annotations"].value if "annotations" in members else None)
         read_only = "readOnlyHint" in hint and is_true(hint["readOnlyHint"].value)
         handler = read_handler(execute[0], read_only)
-        freezer.files.update(
-            fact.span.file.path
-            for fact in (handler, *handler.reads, *handler.results, *handler.writes)
-        )
+    if handler:
+        freezer.files.update(span.file.path for span in handler.spans)
 
     registrations = (registration,) if registration else ()
     files = frozenset(

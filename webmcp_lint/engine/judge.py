@@ -39,8 +39,8 @@ class Judge:
         """A finding obeys the config of the file that it points at."""
         is_shown = self._project.is_shown
         subjects: dict[type, list[object]] = {Package: [package]}
-        for subject in (*package.facts, *package.clashes):
-            subjects.setdefault(type(subject), []).append(subject)
+        for known in (*package.facts, *package.clashes):
+            subjects.setdefault(type(known), []).append(known)
         subjects[Tool] = [tool for tool in package.tools if any(map(is_shown, tool.files))]
         paths = {path for tool in package.tools for path in tool.files}
         paths |= {fact.span.file.path for fact in package.facts}

@@ -44,8 +44,8 @@ def function_bindings(frame: Frame, function: Node) -> list[Binding]:
         elif kind == "then":
             found.append(Binding([caller.lazy(member_object(callee(place.node)))], caller=place))
         else:
-            name = callee_name(place.script, place.node) or "another function"
-            found.append(Binding(rest=Gap(f"`{name}` supplies it at run time", place.span)))
+            taker = callee_name(place.script, place.node) or "another function"
+            found.append(Binding(rest=Gap(f"`{taker}` supplies it at run time", place.span)))
     name = function_name(frame.script, function)
     reason = f"no call of {f'`{name}`' if name else 'this function'} was found"
     return found or [Binding(rest=Gap(reason, span, "uncalled"))]

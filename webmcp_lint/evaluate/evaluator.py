@@ -61,7 +61,7 @@ class Evaluator(Machine):
         if handler is None:
             return Gap("it is computed at run time", frame.span(node))
         self.steps += 1
-        if self.steps > limits.EVALUATION_STEPS:
+        if self.steps > self.deadline:
             self.spend(0, frame.span(node))
         if self.depth >= limits.EVALUATION_DEPTH:
             reason = f"it is nested over {limits.EVALUATION_DEPTH:,} levels deep"

@@ -19,6 +19,15 @@ from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, is_field
 
 ITERATORS = ("forEach", "map", "flatMap", "filter", "some", "every", "find", "reduce")
+# Working out the object of such a call costs much, and hardly ever finds a function of ours.
+BUILT_IN_METHODS = frozenset(
+    (
+        *ITERATORS,
+        *("findIndex", "sort", "slice", "splice", "concat", "join", "includes", "indexOf", "push"),
+        *("has", "get", "keys", "values", "entries", "then", "catch", "json", "split", "trim"),
+        *("replace", "startsWith", "toLowerCase", "toString", "toFixed", "addEventListener"),
+    )
+)
 # These give back a function that calls the one they were given.
 DECORATORS = ("useCallback", "memo", "forwardRef", "useEffectEvent", "observer", "debounce", "once")
 
@@ -102,6 +111,7 @@ class Flow:
         """`sure` is false once the trail has gone by a name alone."""
         if not self._is_new(node.id):
             return
+        self._machine.steps += 1
         outer, above = syntax.in_context(script, node)
         kind = above.type
         if call := syntax.call_of(script, node):
@@ -199,6 +209,8 @@ class Flow:
             self._add("then" if name == "then" else "each", script, call, node, sure)
         elif name in DECORATORS:
             self.from_expression(script, call, sure)
+        elif is_method and name in BUILT_IN_METHODS:
+            self._add("callback", script, call, node, sure)
         else:
             receiver = self._machine.at(script).attempt(syntax.callee(call))
             functions = [option for option in options(receiver) if isinstance(option, Func)]

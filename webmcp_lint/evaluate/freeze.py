@@ -30,6 +30,8 @@ from webmcp_lint.model.values import (
     is_special,
 )
 
+# Less than the whole, so that one costly key leaves the others known.
+_STEPS_PER_KEY = limits.STEPS_PER_VALUE // 4
 _CONSTRUCTORS = ("String", "Number", "Boolean", "Object", "Array", "Date")
 _SPECIAL_HOSTS: dict[str, SpecialKind] = {
     "regexp": "regexp",
@@ -60,14 +62,11 @@ class Freezer:
 
     def value(self, term: Term) -> Value:
         """Freeze one field, on a budget of its own."""
-        before, self._machine.steps = self._machine.steps, 0
         try:
-            return self._freeze(term)
+            return self._machine.on_budget(limits.STEPS_PER_VALUE, lambda: self._freeze(term))
         except LimitError as error:
             self._inside.clear()
             return self._unknown(error.gap)
-        finally:
-            self._machine.steps = before
 
     def member(self, entry: Entry, term: Term) -> Member:
         self.files.add(entry.key_span.file.path)
@@ -126,7 +125,7 @@ class Freezer:
             self._machine.spend(len(term.entries), term.span)
             members = {}
             for key, entry in term.entries.items():
-                value = self._freeze(entry.lazy.get())
+                value = self._freeze(self._machine.attempt(entry.lazy.get, _STEPS_PER_KEY))
                 if not is_special(value, "undefined"):
                     self.files.add(entry.key_span.file.path)
                     members[key] = Member(entry.key_span, value, entry.span)

@@ -6,6 +6,7 @@ once for each caller or item. So only the callers that matter are ever looked fo
 of one tool always come from the same caller and the same item.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -26,6 +27,7 @@ T = TypeVar("T")
 
 # How many callers deep a value is chased once the tool itself is known.
 _CLIMB_LIMIT = 4
+_MOST_OPTIONS = 50
 
 
 class Place(NamedTuple):
@@ -98,6 +100,7 @@ class Machine(ABC):
         self.libraries = libraries
         self.root = Env()
         self.steps = 0
+        self.deadline = math.inf
         self.depth = 0
         self.calling: list[Node] = []
         # Scripts whose text a value came from, to be checked for syntax errors.
@@ -124,18 +127,26 @@ class Machine(ABC):
 
     def spend(self, steps: int, span: Span) -> None:
         self.steps += steps
-        if self.steps > limits.EVALUATION_STEPS:
-            raise LimitError(f"it takes over {limits.EVALUATION_STEPS:,} steps to evaluate", span)
+        if self.steps > self.deadline:
+            raise LimitError("it takes too many steps to evaluate", span)
 
-    def attempt(self, work: Callable[[], Term]) -> Term:
-        """Do one piece of work on a budget of its own."""
-        before, self.steps = self.steps, 0
+    def on_budget(self, steps: int, work: Callable[[], T]) -> T:
+        """Do work in at most this many steps, which also count against the work around it."""
+        outer = self.deadline
+        self.deadline = min(outer, self.steps + steps)
         try:
             return work()
-        except LimitError as error:
-            return error.gap
         finally:
-            self.steps = before
+            self.deadline = outer
+
+    def attempt(self, work: Callable[[], Term], steps: int = limits.STEPS_PER_VALUE) -> Term:
+        """Like `on_budget`, with an unknown value in the place of an error."""
+        try:
+            return self.on_budget(steps, work)
+        except LimitError as error:
+            if self.steps > self.deadline:
+                raise
+            return error.gap
 
     def once(
         self, memo: dict[Hashable, Any], key: Hashable, work: Callable[[], T], on_cycle: T
@@ -156,6 +167,18 @@ class Machine(ABC):
         if not self._cycles:
             memo[key] = result
         return result
+
+    def remember(
+        self, memo: dict[Hashable, Any], key: Hashable, work: Callable[[], Term], on_cycle: Term
+    ) -> Term:
+        """Like `once`. A value that has used up a large budget is not tried again."""
+        start = self.steps
+        try:
+            return self.once(memo, key, work, on_cycle)
+        except LimitError as error:
+            if self.steps - start > limits.STEPS_PER_VALUE // 5:
+                memo[key] = error.gap
+            raise
 
     def explore(
         self, frame: "Frame", work: Callable[["Frame"], T], within: Node | None = None
@@ -179,7 +202,6 @@ class Machine(ABC):
             raise LimitError(reason, frame.script.extent.at_start())
         world.is_open = True
         forks: list[Fork] = []
-        steps = self.steps
         try:
             while True:
                 try:
@@ -187,7 +209,6 @@ class Machine(ABC):
                         return [work(frame.within(world))]
                     results = []
                     for binding in forks[-1].bindings(world):
-                        self.steps = steps
                         child = Env(forks[-1].scope, binding, world, is_world=True)
                         results += self._explore(frame, child, work, within)
                     return results
@@ -214,8 +235,12 @@ class Machine(ABC):
             return Gap("it is passed down through too many callers", span.first_line())
         self._climbs += 1
         try:
-            worlds = [Env(scope, binding, frame.env, True) for binding in bindings(frame.env)]
-            return either([read(frame.within(world)) for world in worlds], span)
+            every = bindings(frame.env)
+            worlds = [Env(scope, binding, frame.env, True) for binding in every[:_MOST_OPTIONS]]
+            found = [read(frame.within(world)) for world in worlds]
+            if len(every) > _MOST_OPTIONS:
+                found.append(Gap("it has too many possible values", span.first_line()))
+            return either(found, span)
         finally:
             self._climbs -= 1
 
@@ -235,7 +260,8 @@ class Frame(NamedTuple):
         return self.machine.value(self, node)
 
     def attempt(self, node: Node) -> Term:
-        return self.machine.attempt(lambda: self.value(node))
+        """A side question, such as what is called here. It is not worth many steps."""
+        return self.machine.attempt(lambda: self.value(node), limits.STEPS_PER_QUESTION)
 
     def lazy(self, node: Node) -> Lazy:
         return Lazy(lambda: self.machine.value(self, node), self.script.span(node))
@@ -256,7 +282,7 @@ class Frame(NamedTuple):
         """Whether code behind these guards runs. None if only running it would tell."""
         outcome: bool | None = True
         for guard in reversed(guards):
-            found = truth(self.value(guard.node)) if guard.kind == "test" else None
+            found = truth(self.attempt(guard.node)) if guard.kind == "test" else None
             if guard.kind == "case":
                 found = self._takes_case(guard.node)
             if found is None:
@@ -275,7 +301,11 @@ class Frame(NamedTuple):
         labels = [self.value(v) if (v := c.child_by_field_name("value")) else None for c in cases]
         if not all(label is None or isinstance(label, Prim) for label in labels):
             return None
-        same = [n for n, l in enumerate(labels) if isinstance(l, Prim) and l.value == subject.value]
+        same = [
+            n
+            for n, label in enumerate(labels)
+            if isinstance(label, Prim) and label.value == subject.value
+        ]
         entered = same or [n for n, label in enumerate(labels) if label is None]
         if not entered or entered[0] > cases.index(case):
             return False

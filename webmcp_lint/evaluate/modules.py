@@ -37,7 +37,7 @@ _BUILT_IN = re.compile(
     r"document|navigator|console|location|history|fetch|require|module|exports|process|modelContext"
     r"|Object|Array|String|Number|Boolean|JSON|Math|Date|Map|Set|Promise|Error|RegExp|Symbol|URL"
     r"|AbortController|AbortSignal|(local|session)Storage|(set|clear)(Timeout|Interval)"
-    r"|parse(Int|Float)|(en|de)codeURIComponent|URLSearchParams|CustomEvent|Event|FormData"
+    r"|parse(Int|Float)|(en|de)codeURIComponent|URLSearchParams|CustomEvent|Event|FormData|\$\w*"
 )
 _KNOWN_PACKAGES = {"react", "vue", "svelte", "zod", *(library.package for library in LIBRARIES)}
 _AUTO_IMPORTED = re.compile(r"[\\/](composables|utils|stores)[\\/]")
@@ -105,7 +105,7 @@ def _source(script: Script, statement: Node) -> str:
 
 
 def export(machine: Machine, path: str, name: str, span: Span) -> Term:
-    cycle: Term = Gap(f"`{name}` is imported in a circle", span)
+    cycle: Term | None = Gap(f"`{name}` is imported in a circle", span)
     found = machine.once(
         machine.root.memo, ("export", path, name), lambda: _export(machine, path, name, span), cycle
     )
@@ -243,7 +243,7 @@ def global_value(frame: Frame, name: str, span: Span) -> Term:
     if _BUILT_IN.fullmatch(name):
         return unknown
     machine, path = frame.machine, frame.script.file.path
-    found = machine.once(
+    found: list[Term] = machine.once(
         machine.root.memo, ("global", path, name), lambda: list(_globals(frame, name, span)), []
     )
     return either(found, span) if found else unknown

@@ -156,7 +156,7 @@ def unary(frame: Frame, node: Node) -> Term:
 
 
 def ternary(frame: Frame, node: Node) -> Term:
-    outcome = truth(frame.value(field(node, "condition")))
+    outcome = truth(frame.attempt(field(node, "condition")))
     branches = [field(node, "consequence"), field(node, "alternative")]
     if outcome is not None:
         chosen = frame.value(branches[not outcome])

@@ -54,14 +54,14 @@ def value_of(frame: Frame, variable: Variable, read_at: Node | None) -> Term:
         function = enclosing(variable.script, function, FUNCTIONS) or variable.script.root
     # A function that calls itself has each of its variables once in each call.
     key = variable.node.id, id(home.env.find(function))
-    cycle = Gap(f"`{variable.name}` is defined in terms of itself", home.span(variable.node))
+    cycle: Term = Gap(f"`{variable.name}` is defined in terms of itself", home.span(variable.node))
 
-    initial: Term = machine.once(home.env.memo, key, lambda: _initial(home, variable), cycle)
+    initial = machine.remember(home.env.memo, key, lambda: _initial(home, variable), cycle)
     same_script = read_at is not None and frame.script is variable.script
     applied = writes.seen_from(home, variable, initial, read_at if same_script else None)
     if not applied:
         return initial
-    return machine.once(
+    return machine.remember(
         home.env.memo,
         (*key, *(write.node.id for write in applied)),
         lambda: writes.apply_all(home, initial, applied, variable.scope),

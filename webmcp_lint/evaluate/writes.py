@@ -108,7 +108,9 @@ def _from_other_files(frame: Frame, variable: Variable, initial: Term) -> Iterat
 def _precedes(write: Write, read: Node) -> bool:
     script = write.script
     if holds(write.node, read):
-        return False
+        # `node.child = node` makes a cycle, where `node.copy = {...node}` reads the old value.
+        is_kept = syntax.in_context(script, read)[1].type in ("assignment_expression", "pair")
+        return is_kept and write.kind == "assign" and not write.rebinds
     if write.kind == "lend":
         taken = syntax.call_taking(script, read)
         return not taken or _borrower(script, taken[0]) != _borrower(script, write.node)

@@ -57,6 +57,12 @@ class Handler(NamedTuple):
     ask_is_guarded: bool
     confirms_otherwise: bool
 
+    @property
+    def spans(self) -> list[Span]:
+        facts: list[InputRead | Result | Note] = [*self.reads, *self.results, *self.writes]
+        asks = [self.asks_user] if self.asks_user else []
+        return [self.span, *self.throws, *asks, *(fact.span for fact in facts)]
+
 
 class Field(NamedTuple):
     """One control of a tool form."""
