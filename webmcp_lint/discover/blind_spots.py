@@ -29,8 +29,9 @@ _DEFINITION = re.compile(
 
 
 def unresolved(site: Span, gap: Gap) -> Problem:
+    advice = _ADVICE.get(gap.kind, _ADVICE["dynamic"])
     reason = f"The tools that this call registers cannot be checked: {gap.reason}"
-    return Problem("unresolved", reason, site, _ADVICE[gap.kind], gap.span.first_line())
+    return Problem("unresolved", reason, site, advice, gap.span.first_line())
 
 
 def too_deep(script: Script, words: list[bytes]) -> Problem | None:

@@ -282,6 +282,13 @@ def _kept_apart(project: Project, first: Sighting, second: Sighting) -> bool:
         return any(conditions(script.frame, place) for place in (*places[0], *places[1]))
     if one.library and any("enabled" in tool.definition.span.text for tool in (one, other)):
         return True
+    # A copy of a hook's tool in another component is how two views both offer it.
+    if (
+        one.library
+        and one.span.file is not other.span.file
+        and one.description == other.description
+    ):
+        return True
     for index, tool in enumerate((one, other)):
         places[index] += filter(None, [_place_of(project, tool.span)])
     if any(_exclusive(a, b) for a, b in product(*places)):

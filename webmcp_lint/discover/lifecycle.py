@@ -10,13 +10,14 @@ from webmcp_lint.discover.sites import Site
 from webmcp_lint.evaluate.flow import ITERATORS
 from webmcp_lint.evaluate.machine import Frame, Place
 from webmcp_lint.evaluate.terms import Host, Lazy, Obj, is_opaque, present
-from webmcp_lint.model.standard import REGISTER
+from webmcp_lint.model.standard import PROVIDE, REGISTER
 from webmcp_lint.model.surface import Call, Effect
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, in_try
 from webmcp_lint.source.script import Script
 
-_UNREGISTERS = re.compile(rb"unregister|clearContext|provideContext", re.IGNORECASE)
+_UNREGISTERS = re.compile(rb"unregister|clearContext", re.IGNORECASE)
+_CLEANS_UP = re.compile(rb"(?i)unmount|destroy|disconnected|clean|clear|dispose|deactivated")
 _REMEMBERS = re.compile(
     r"(?i)regist|once|init|\.has\(|\.includes\(|\.current\b|done|started|loaded"
 )
@@ -107,27 +108,26 @@ def effects(
         script, node = route.effect
         is_method = node.type in syntax.FUNCTIONS
         name = syntax.key_of(node) if is_method else syntax.callee(node)
-        # React's cleanup is inside the effect. Other frameworks have a hook of its own for it.
-        is_react = not is_method and script.text(name).rpartition(".")[2].startswith("use")
-        reach = node if is_react else script.root
-        cleans_up = (
-            _calls_cleanup(route.effect)
-            if is_react
-            else bool(
-                re.search(
-                    rb"(?i)unmount|destroy|disconnected|cleanup|dispose|deactivated", script.data
-                )
-            )
-            or _calls_cleanup(route.effect)
-        )
-        helpers = {step.place.script for step in route.steps}
-        unregisters = (script.matches(_UNREGISTERS, reach) and site.kind == "register") or (
-            cleans_up and any(s.matches(_UNREGISTERS, s.root) for s in helpers)
-        )
-        aborts = _has_signal(frame, options, route.effect)
         yield Effect(
-            script.text(name), script.span(name), site.place.span.first_line(), aborts, unregisters
+            script.text(name),
+            script.span(name),
+            site.place.span.first_line(),
+            _has_signal(frame, options, route.effect),
+            _may_unregister(route, route.effect),
+            PROVIDE if site.kind == "provide" else REGISTER,
         )
+
+
+def _may_unregister(route: Route, effect: Place) -> bool:
+    script, node = effect
+    # React's cleanup is inside the effect. Other frameworks have a hook of their own for it.
+    is_react = node.type in syntax.CALLS and syntax.callee_name(script, node).startswith("use")
+    reach = node if is_react else script.root
+    if script.matches(_UNREGISTERS, reach):
+        return True
+    scripts = {script, *(step.place.script for step in route.steps)}
+    cleans_up = _calls_cleanup(effect) or script.matches(_CLEANS_UP, reach)
+    return cleans_up and any(s.matches(_UNREGISTERS, s.root) for s in scripts)
 
 
 def _calls_cleanup(effect: Place) -> bool:

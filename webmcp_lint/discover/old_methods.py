@@ -46,6 +46,8 @@ def old_calls(frame: Frame) -> Iterator[OldCall]:
                 continue
             receiver = syntax.member_object(member)
             contexts = contexts_in(frame, receiver) if method != "unregister" else []
+            # No browser ever had `window.modelContext`, so there the object is a library's.
+            contexts = [context for context in contexts if context.detail != "window"]
             if contexts or (
                 method == "unregister" and is_host(frame.attempt(receiver), "registration")
             ):

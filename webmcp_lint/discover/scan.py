@@ -149,6 +149,9 @@ class FileScan:
                 gaps += self._add_definition(site, received, term, registration)
         if not everything and not (site.kind == "provide" or (site.library and site.library.key)):
             gaps.append(Gap("nothing is seen to be put in its list", span))
+        if len(gaps) < len(everything):
+            # A function that nothing calls adds no tool to a list that others do fill.
+            gaps = [gap for gap in gaps if gap.kind != "uncalled"]
         if gaps and not is_fallback:
             gap = min(gaps, key=lambda found: found.kind != "limit")
             self.facts.append(blind_spots.unresolved(span, gap))
@@ -166,7 +169,9 @@ class FileScan:
         kind: ToolKind = "library" if site.library else "script" if site.is_certain else "inferred"
         tools, problems = build_tools(received.frame, term, kind, registration, site.library)
         self.facts += problems
-        for tool in filter(_is_identified, tools):
+        gap = gap_for(self._machine.attempt(lambda: term.get("name")))
+        identified = [tool for tool in tools if _is_identified(tool, gap)]
+        for tool in identified:
             exact = received.exact and len(tools) == 1
             self._add(
                 Sighting(
@@ -178,9 +183,7 @@ class FileScan:
                     site.kind == "provide",
                 )
             )
-        if all(map(_is_identified, tools)):
-            return []
-        return [gap_for(self._machine.attempt(lambda: term.get("name")))]
+        return [] if len(identified) == len(tools) else [gap]
 
     def _add_lifecycle(self, site: Site, everything: list[Received], is_fallback: bool) -> None:
         frame = self._machine.at(site.place.script)
@@ -198,9 +201,12 @@ def _lacks_signal(options: Value) -> bool:
     )
 
 
-def _is_identified(tool: Tool) -> bool:
-    """With neither name nor description known, there is nothing to list."""
+def _is_identified(tool: Tool, gap: Gap) -> bool:
+    """With neither name nor description known, even in part, there is nothing to list."""
     definition = tool.definition
+    texts = [definition.members.get(key) for key in ("name", "description")]
+    if gap.kind == "dynamic" and all(m and re.search(r":\s*[`'\"]", m.span.text) for m in texts):
+        return True
     return not all(
         isinstance(definition.get(key), Unknown)
         or (definition.open and key not in definition.members)

@@ -14,7 +14,7 @@ from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.surface import Package, Problem, Tool, package_of_facts
 from webmcp_lint.rules.base import Rule
-from webmcp_lint.source.project import Progress, Project
+from webmcp_lint.source.project import Progress, Project, links_in
 from webmcp_lint.source.store import Store
 
 # One level of evaluation takes up to this many Python frames.
@@ -84,9 +84,12 @@ class Session:
         declared = [library for config in configs.loaded for library in config.libraries]
         self._discovery = Discovery(self.project, declared, incremental)
 
-    def changed(self, path: str, before: bytes) -> None:
-        """The store has new text for this file."""
+    def changed(self, path: str, before: bytes) -> bool:
+        """The store has new text for this file. False if only a new session will do."""
+        if links_in(before) != links_in(self.project.data(path)):
+            return False
         self._discovery.changed(path, before)
+        return True
 
     def inventory(self) -> Inventory:
         with _deep_stack():

@@ -11,6 +11,7 @@ from webmcp_lint.evaluate.machine import Binding, Frame, Place
 from webmcp_lint.evaluate.terms import Gap, Lazy, Prim, Term, items_of, number_of
 from webmcp_lint.model import limits
 from webmcp_lint.source.syntax import (
+    arguments,
     callee,
     callee_name,
     field,
@@ -18,6 +19,8 @@ from webmcp_lint.source.syntax import (
     holds,
     member_object,
     operator,
+    parameters,
+    pattern_of,
 )
 
 _FROM_ZERO = re.compile(r"(?:let|var)\s+\w+\s*=\s*0\s*;")
@@ -26,12 +29,15 @@ _FROM_ZERO = re.compile(r"(?:let|var)\s+\w+\s*=\s*0\s*;")
 def function_bindings(frame: Frame, function: Node) -> list[Binding]:
     found: list[Binding] = []
     span = frame.span(function).first_line()
-    for kind, place in uses_of(frame.machine, Place(frame.script, function)):
+    uses = uses_of(frame.machine, Place(frame.script, function))
+    recursive = [p for _, p in uses if p.script is frame.script and holds(function, p.node)]
+    varying = _changed_by(recursive, function)
+    for kind, place in uses:
         caller = frame.machine.at(place.script, frame.env)
-        if place.script is frame.script and holds(function, place.node):
-            found.append(Binding(rest=Gap("it is built by recursion", place.span)))
-        elif kind == "call":
-            found.append(Binding(caller=place))
+        if place in recursive:
+            continue
+        if kind == "call":
+            found.append(Binding(caller=place, varying=varying))
         elif kind == "each":
             source = caller.value(member_object(callee(place.node)))
             is_reduce = callee_name(place.script, place.node) == "reduce"
@@ -51,6 +57,18 @@ def function_bindings(frame: Frame, function: Node) -> list[Binding]:
     return found or [Binding(rest=Gap(reason, span, "uncalled"))]
 
 
+def _changed_by(recursive: list[Place], function: Node) -> frozenset[int]:
+    """The parameters that a function's calls of itself do not just pass on, as a retry would."""
+    return frozenset(
+        position
+        for script, call in recursive
+        for position, (given, own) in enumerate(
+            zip(arguments(call), parameters(function), strict=False)
+        )
+        if script.text(given) != script.text(pattern_of(own))
+    )
+
+
 def bound_arguments(frame: Frame, binding: Binding) -> Binding:
     """A caller's arguments are read in the latest world, which may bind the caller's own."""
     if binding.caller is None or binding.values:
@@ -61,9 +79,14 @@ def bound_arguments(frame: Frame, binding: Binding) -> Binding:
         found = binding_for(frame.machine.at(script, world), call)
         if callee_name(script, call) == "call":
             found = found._replace(values=found.values[1:])
+        if binding.varying:
+            unknown = Lazy.of(Gap("it is built by recursion", binding.caller.span))
+            values = [*found.values, *[unknown] * (max(binding.varying) + 1 - len(found.values))]
+            values = [unknown if n in binding.varying else v for n, v in enumerate(values)]
+            found = found._replace(values=values)
         world.memo[key] = found
-    arguments: Binding = world.memo[key]
-    return arguments
+    bound: Binding = world.memo[key]
+    return bound
 
 
 def loop_bindings(frame: Frame, loop: Node) -> list[Binding]:

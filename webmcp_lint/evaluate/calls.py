@@ -150,9 +150,10 @@ def result_of(frame: Frame, function: Node) -> Term:
                 break
     if found and all(map(is_empty_list, found)):
         found += map(frame.value, skipped)
+    found = [term for term in found if not (isinstance(term, Gap) and term.kind == "thrown")]
     if falls_off:
         found.append(Prim(UNDEFINED, span))
-    return either(found, span) if found else Gap("the function throws", span.first_line())
+    return either(found, span) if found else Gap("the function throws", span.first_line(), "thrown")
 
 
 def _is_settled(term: Term) -> bool:

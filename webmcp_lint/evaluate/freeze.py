@@ -18,6 +18,7 @@ from webmcp_lint.evaluate.terms import (
 )
 from webmcp_lint.evaluate.zod import Zod
 from webmcp_lint.model import limits
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import (
     Array,
     Const,
@@ -59,6 +60,7 @@ class Freezer:
         self.limits_hit: list[Gap] = []
         self._machine = machine
         self._inside: list[Term] = []
+        self._key: Span | None = None
 
     def value(self, term: Term) -> Value:
         """Freeze one field, on a budget of its own."""
@@ -70,11 +72,12 @@ class Freezer:
 
     def member(self, entry: Entry, term: Term) -> Member:
         self.files.add(entry.key_span.file.path)
+        self._key = entry.key_span
         return Member(entry.key_span, self.value(term), entry.span)
 
     def _unknown(self, gap: Gap) -> Unknown:
         if gap.kind == "limit":
-            self.limits_hit.append(gap)
+            self.limits_hit.append(Gap(gap.reason, self._key or gap.span, "limit"))
         return Unknown(gap.reason, gap.span)
 
     def _freeze(self, term: Term) -> Value:

@@ -48,6 +48,8 @@ class Binding(NamedTuple):
     rest: Gap | None = None
     # The call that binds it. Without `values`, its arguments are read in the latest world.
     caller: Place | None = None
+    # The positions at which the function's calls of itself pass something else.
+    varying: frozenset[int] = frozenset()
     # For one item of a collection: its position, and whether the collection is exact.
     position: int | None = None
     exact: bool = True

@@ -18,7 +18,7 @@ class Absent(Enum):
 
 
 UNDEFINED = Absent.UNDEFINED
-GapKind = Literal["dynamic", "fetched", "limit", "uncalled"]
+GapKind = Literal["dynamic", "fetched", "limit", "uncalled", "thrown"]
 HostKind = Literal[
     "context",
     "method",

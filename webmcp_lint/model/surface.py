@@ -211,6 +211,7 @@ class Effect(NamedTuple):
     registration: Span
     aborts: bool
     unregisters: bool
+    method: str
 
 
 class Listener(NamedTuple):

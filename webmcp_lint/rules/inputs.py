@@ -1,10 +1,10 @@
 """Matching what a handler reads against what a schema declares."""
 
+from collections import Counter
 from collections.abc import Mapping
 
-from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import InputRead, Tool
-from webmcp_lint.model.values import Const, Member, Object, members_of
+from webmcp_lint.model.values import Const, Member, Object
 from webmcp_lint.rules.base import Context
 from webmcp_lint.rules.schemas import KEYWORDS, UNIONS, is_bare_map
 
@@ -28,19 +28,11 @@ def declared_keys(tool: Tool) -> Mapping[str, Member] | None:
 
 
 def is_for_another_tool(read: InputRead, context: Context) -> bool:
-    """A dispatcher or a helper that tools share reads the keys of them all."""
-    if "declared reads" not in context.memo:
-        context.memo["declared reads"] = {
-            found.span
-            for other in context.package.tools
-            for found in (other.handler.reads if other.handler else ())
-            if found.key in members_of(_properties(other))
-            or (declared_keys(other) is None and other.input_schema)
-        }
-    shared: set[Span] = context.memo["declared reads"]
-    return read.span in shared or read.key in _BUILT_IN or read.key.startswith("_")
-
-
-def _properties(tool: Tool) -> Object | None:
-    found = members_of(tool.input_schema).get("properties")
-    return found.value if found and isinstance(found.value, Object) else None
+    """A dispatcher, a wrapper or a helper that tools share reads the keys of them all."""
+    if "readers" not in context.memo:
+        handlers = (tool.handler for tool in context.package.tools if tool.handler)
+        context.memo["readers"] = Counter(
+            span for h in handlers for span in {r.span for r in h.reads}
+        )
+    is_shared: bool = context.memo["readers"][read.span] > 1
+    return is_shared or read.key in _BUILT_IN or read.key.startswith("_")

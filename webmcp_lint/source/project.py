@@ -23,6 +23,7 @@ from webmcp_lint.source.store import Store
 from webmcp_lint.source.walk import is_inside, is_skipped, walk, work_tree
 
 _IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?\s*["']([^"'\n]{1,300})["']""")
+_ADDRESS = re.compile(rb"<script[^<>]{0,500}src[^<>]{0,500}")
 _WORD = re.compile(rb"[A-Za-z0-9_$]+")
 _WORDS_ONLY = bytes(byte if _WORD.match(bytes([byte])) else 32 for byte in range(256))
 # Past this many scans of every file, one index of their words costs less.
@@ -220,6 +221,11 @@ class Project:
                 if outside and path not in self.paths and is_source(path):
                     self.paths[path] = None
                     pending.append(path)
+
+
+def links_in(data: bytes) -> list[bytes]:
+    """The imports and script addresses of a file, which decide what shares a page."""
+    return [*_IMPORT.findall(data), *_ADDRESS.findall(data)]
 
 
 def _is_link_within(path: str, root: str) -> bool:

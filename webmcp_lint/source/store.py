@@ -21,6 +21,7 @@ class Store:
         self.refused: dict[str, tuple[Problem, bool]] = {}
         self._files: dict[str, SourceFile | None] = {}
         self._documents: dict[str, Document] = {}
+        self._earlier: dict[str, Document] = {}
 
     def set_buffer(self, path: str, data: bytes) -> None:
         self.forget(path)
@@ -35,13 +36,37 @@ class Store:
         self._documents.pop(path, None)
         self.refused.pop(path, None)
 
+    def forget_disk(self) -> None:
+        """Read files again when next asked. One whose text is the same keeps its parse."""
+        self._earlier = self._documents | {
+            p: d for p, d in self._earlier.items() if p not in self._files
+        }
+        self._files, self._documents, self.refused = {}, {}, {}
+
+    def copy(self) -> "Store":
+        """A store whose buffers can be changed without touching this one's."""
+        other = Store()
+        other.buffers = dict(self.buffers)
+        other._files, other._documents = dict(self._files), dict(self._documents)
+        return other
+
     def exists(self, path: str) -> bool:
         return path in self.buffers or bool(self._files.get(path)) or os.path.isfile(path)
 
     def file(self, path: str) -> SourceFile | None:
         if path not in self._files:
             try:
-                self._files[path] = self._load(path)
+                file = self._files[path] = self._load(path)
+                earlier = self._earlier.pop(path, None)
+                if (
+                    file
+                    and earlier
+                    and (
+                        earlier.file is file
+                        or (path not in self.buffers and earlier.file.data == file.data)
+                    )
+                ):
+                    self._files[path], self._documents[path] = earlier.file, earlier
             except OSError as error:
                 self._files[path] = None
                 self.refuse(path, f"cannot be read: {error.strerror}")

@@ -31,8 +31,8 @@ def check(effect: Effect, context: Context) -> Iterator[Report]:
     }, []);
     ```
     """
-    # A cleanup that calls a removed method is that rule's finding.
-    if effect.aborts or effect.unregisters:
+    # Where a removed method registers or cleans up, that is the fault to mend first.
+    if effect.aborts or effect.unregisters or effect.method in context.target.removed_methods:
         return
     advice = "Pass `{ signal }` to `registerTool`, and abort it in the cleanup."
     yield Report(

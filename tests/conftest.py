@@ -1,0 +1,94 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, write
+from hypothesis import settings
+
+import webmcp_lint
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+class Project:
+    """A folder of files, linted through the real command or the public API."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def write(self, files):
+        write(self.path, files)
+        return self
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def copy_sample(self, name):
+        shutil.copytree(ROOT / "sample_repos" / name, self.path, dirs_exist_ok=True)
+        return self
+
+    def run(self, *arguments, command="webmcp-lint", env=None, cwd=".", **more):
+        return subprocess.run(
+            [command, *arguments],
+            cwd=self.path / cwd,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            **more,
+        )
+
+    def json(self, *arguments, **more):
+        done = self.run(*arguments, "--format", "json", **more)
+        assert done.returncode in (0, 1), done.stderr
+        return json.loads(done.stdout)
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        done = self.run(*identity, *arguments, command="git")
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def commit(self):
+        if not (self.path / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Change")
+        return self
+
+    def rules(self, *paths, **options):
+        return [finding.rule for finding in webmcp_lint.lint(*paths, **options).findings]
+
+    def names(self):
+        return sorted(tool.name or "?" for tool in webmcp_lint.list_tools())
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    path = tmp_path / "project"
+    path.mkdir()
+    monkeypatch.chdir(path)
+    return Project(path)
+
+
+@pytest.fixture
+def need():
+    """Find a program. Without it the test is skipped, or fails where CI has promised it."""
+
+    def find(*names):
+        path = os.pathsep.join([str(ROOT / "tests/node/node_modules/.bin"), os.environ["PATH"]])
+        found = next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+        if found is None:
+            give_up = pytest.fail if os.environ.get("WEBMCP_LINT_ALL_TESTS") else pytest.skip
+            give_up(f"{names[0]} is not installed; see docs/development.md")
+        return found
+
+    return find

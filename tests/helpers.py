@@ -1,0 +1,19 @@
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "sample_repos"
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def definition(name="hold_book", more=""):
+    return f'{{ name: "{name}", description: "Keep {name} at the desk.", {more} execute: () => 1 }}'
+
+
+def register(name="hold_book", more=""):
+    return f"await document.modelContext.registerTool({definition(name, more)});\n"

@@ -1,0 +1,74 @@
+"""The model's places and findings in the protocol's terms."""
+
+import os
+import tempfile
+from bisect import bisect_left
+from pathlib import Path
+
+from lsprotocol import types
+
+from webmcp_lint.model.findings import Edit, Finding, Severity
+from webmcp_lint.model.product import NAME
+from webmcp_lint.model.spans import ColumnUnit, SourceFile, Span
+from webmcp_lint.report.rule_pages import rule_page
+from webmcp_lint.rules.base import Rule
+
+_SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.INFO: types.DiagnosticSeverity.Information,
+}
+
+
+class Converter:
+    def __init__(self) -> None:
+        self.unit: ColumnUnit = "utf-16"
+        # The client's own spelling of each open file's address, which may go through a link.
+        self.uris: dict[str, str] = {}
+        self._pages = tempfile.TemporaryDirectory(prefix=f"{NAME}-rules-")
+        self._written: dict[str, str] = {}
+
+    def uri(self, path: str) -> str:
+        return self.uris.get(path) or Path(path).as_uri()
+
+    def range(self, span: Span) -> types.Range:
+        start, end = (span.file.position(offset, self.unit) for offset in span[1:])
+        return types.Range(*(types.Position(at.line - 1, at.column - 1) for at in (start, end)))
+
+    def offset(self, file: SourceFile, position: types.Position) -> int:
+        if position.line >= len(file.line_starts):
+            return len(file.data)
+        line = file.line_span(position.line + 1)
+        starts = [at for at in range(line.start, line.end) if file.data[at] & 0xC0 != 0x80]
+        index = bisect_left(
+            starts, position.character + 1, key=lambda at: file.position(at, self.unit).column
+        )
+        return starts[index] if index < len(starts) else line.end
+
+    def edit(self, edit: Edit) -> types.TextEdit:
+        return types.TextEdit(self.range(edit.span), edit.text)
+
+    def diagnostic(self, finding: Finding, rule: Rule | None) -> types.Diagnostic:
+        related = [
+            types.DiagnosticRelatedInformation(
+                types.Location(self.uri(r.span.file.path), self.range(r.span)), r.message
+            )
+            for r in finding.related
+        ]
+        return types.Diagnostic(
+            range=self.range(finding.span),
+            message=f"{finding.message.rstrip('.')}. {finding.help}".strip(),
+            severity=_SEVERITIES[finding.severity],
+            code=finding.rule,
+            code_description=types.CodeDescription(self._page_of(rule)) if rule else None,
+            source=NAME,
+            related_information=related or None,
+        )
+
+    def _page_of(self, rule: Rule) -> str:
+        """A file of the server's own, so that the link works offline and for house rules."""
+        path = Path(os.path.join(self._pages.name, f"{rule.id}.md"))
+        if self._written.get(rule.id) != rule.page:
+            path.write_text(rule_page(rule), encoding="utf-8")
+            self._written[rule.id] = rule.page
+        return path.as_uri()
