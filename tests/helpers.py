@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -17,3 +18,9 @@ def definition(name="hold_book", more=""):
 
 def register(name="hold_book", more=""):
     return f"await document.modelContext.registerTool({definition(name, more)});\n"
+
+
+def examples(rule):
+    """The language and the code of each example on a rule's page, by its heading."""
+    blocks = re.findall(r"## (\w+)\n\n```(\w+)\n(.*?)```", rule.page, re.DOTALL)
+    return {heading.lower(): (language, code) for heading, language, code in blocks}

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
 
 from tree_sitter import Node
 
 from webmcp_lint.discover.routes import Route, conditions, mentions_feature_test
 from webmcp_lint.discover.sites import Site
 from webmcp_lint.evaluate.flow import ITERATORS
-from webmcp_lint.evaluate.machine import Frame, Place
-from webmcp_lint.evaluate.terms import Host, Lazy, Obj, is_opaque, present
+from webmcp_lint.evaluate.machine import Binding, Env, Frame, Place
+from webmcp_lint.evaluate.terms import Host, Obj, present
 from webmcp_lint.model.standard import PROVIDE, REGISTER
 from webmcp_lint.model.surface import Call, Effect
 from webmcp_lint.source import syntax
@@ -18,6 +20,10 @@ from webmcp_lint.source.script import Script
 
 _UNREGISTERS = re.compile(rb"unregister|clearContext", re.IGNORECASE)
 _CLEANS_UP = re.compile(rb"(?i)unmount|destroy|disconnected|clean|clear|dispose|deactivated")
+# It is aborted here, or put where other code can reach it.
+_KEEPS_CONTROLLER = re.compile(
+    rb"abort|[\w\]]\s*=\s*\w*(?:[cC]ontroller|ac|ctrl)\b|\.current\s*=|(?<!const )(?<!let )\b\w+ = new Abort"
+)
 _REMEMBERS = re.compile(
     r"(?i)regist|once|init|\.has\(|\.includes\(|\.current\b|done|started|loaded"
 )
@@ -99,9 +105,7 @@ def _sets_flag(script: Script, earlier: Node, test: Node) -> bool:
     return bool(set(flags) & set(re.findall(r"\w+", script.text(test))))
 
 
-def effects(
-    frame: Frame, site: Site, routes: list[Route], options: Lazy | None
-) -> Iterator[Effect]:
+def effects(frame: Frame, site: Site, routes: list[Route]) -> Iterator[Effect]:
     for route in routes:
         if route.effect is None or _runs_once(frame, route):
             continue
@@ -112,7 +116,7 @@ def effects(
             script.text(name),
             script.span(name),
             site.place.span.first_line(),
-            _has_signal(frame, options, route.effect),
+            _has_signal(frame, site, route, route.effect),
             _may_unregister(route, route.effect),
             PROVIDE if site.kind == "provide" else REGISTER,
         )
@@ -153,15 +157,23 @@ def _is_flag(script: Script, test: Node) -> bool:
     return bool(re.search(rf"{name}\s*=\s*true".encode(), script.data))
 
 
-def _has_signal(frame: Frame, options: Lazy | None, effect: Place) -> bool:
-    """Whether the registration has a signal that something may abort."""
-    for term in present(frame.machine.attempt(options.get)) if options else []:
+def _has_signal(frame: Frame, site: Site, route: Route, effect: Place) -> bool:
+    """Whether the registration, reached by this route, has a signal that something may abort."""
+    env = frame.env
+    for outer, inner in pairwise(route.steps):
+        is_callback = syntax.call_taking(inner.place.script, inner.function)
+        if not is_callback and syntax.callee_name(*outer.place) not in ITERATORS:
+            env = Env(inner.function, Binding(caller=outer.place), env, is_world=True)
+    given = syntax.arguments(site.place.node)[site.skipped + 1 :]
+    for term in present(frame.within(env).attempt(given[0])) if given else []:
         if not isinstance(term, Obj):
             return True
-        for signal in present(frame.machine.attempt(lambda term=term: term.get("signal"))):  # type: ignore[misc]
+        for signal in present(frame.machine.attempt(partial(term.get, "signal"))):
             controller = signal.inner if isinstance(signal, Host) else None
-            if is_opaque(signal) or controller is None or b"abort" in controller.span.file.data:
+            if controller is None:
                 return True
-            if effect.script.mentions(b"abort"):
+            if not effect.span.contains(controller.span) or effect.node.type not in syntax.CALLS:
+                return b"abort" in controller.span.file.data + effect.script.data
+            if effect.script.matches(_KEEPS_CONTROLLER, effect.node):
                 return True
     return False

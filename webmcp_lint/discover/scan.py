@@ -159,7 +159,7 @@ class FileScan:
                 p for g in gaps if g.kind != "fetched" for p in (self.path, g.span.file.path)
             }
         if site.kind in ("register", "provide"):
-            self._add_lifecycle(site, everything, is_fallback)
+            self._add_lifecycle(site, is_fallback)
 
     def _add_definition(
         self, site: Site, received: Received, term: Term, registration: Registration
@@ -185,14 +185,14 @@ class FileScan:
             )
         return [] if len(identified) == len(tools) else [gap]
 
-    def _add_lifecycle(self, site: Site, everything: list[Received], is_fallback: bool) -> None:
+    def _add_lifecycle(self, site: Site, is_fallback: bool) -> None:
         frame = self._machine.at(site.place.script)
         routes = routes_to(frame, site.place)
         if site.kind == "register":
             self.registers = True
             self.facts.append(lifecycle.call_facts(frame, site, routes))
-        if everything and not is_fallback:
-            self.facts += lifecycle.effects(frame, site, routes, everything[0].options)
+        if not is_fallback:
+            self.facts += lifecycle.effects(frame, site, routes)
 
 
 def _lacks_signal(options: Value) -> bool:

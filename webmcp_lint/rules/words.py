@@ -26,7 +26,7 @@ def content_words(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    return re.sub(r"(?<=[csx]h|ss)es$|(?<=\w\w[^s])s$", "", word)
+    return re.sub(r"(?<=[csx]h|ss)es$|(?<=\w\w[^su])s$", "", word)
 
 
 def is_english(text: str) -> bool:

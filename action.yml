@@ -1,0 +1,102 @@
+name: webmcp-lint
+description: Check the tools that pages offer to AI agents through WebMCP.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  paths:
+    description: Files and folders to lint, one on each line.
+    default: .
+  config:
+    description: A config file to use in place of the nearest .webmcp-lint.yaml.
+    default: ""
+  preset:
+    description: recommended, strict or portable.
+    default: ""
+  fail-on:
+    description: The lowest severity that fails the job (error, warning, info or never).
+    default: error
+  baseline:
+    description: A baseline file, whose findings are hidden.
+    default: ""
+  diff-base:
+    description: A git revision. Breaking changes since then fail the job.
+    default: ""
+  upload-sarif:
+    description: Set to true to upload the findings to code scanning.
+    default: "false"
+
+outputs:
+  sarif-file:
+    description: The path of the SARIF report.
+    value: ${{ steps.lint.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - name: Install webmcp-lint
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/webmcp-lint"
+        if [ -d "$RUNNER_TEMP/webmcp-lint/Scripts" ]; then bin=Scripts; else bin=bin; fi
+        "$RUNNER_TEMP/webmcp-lint/$bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        echo "WEBMCP_LINT=$RUNNER_TEMP/webmcp-lint/$bin/webmcp-lint" >> "$GITHUB_ENV"
+
+    - id: lint
+      name: Lint
+      shell: bash
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_PRESET: ${{ inputs.preset }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_DIFF_BASE: ${{ inputs.diff-base }}
+      run: |
+        paths=(--)
+        while IFS= read -r path; do
+          if [ -n "$path" ]; then paths+=("$path"); fi
+        done <<< "$INPUT_PATHS"
+        options=(
+          "--fail-on=$INPUT_FAIL_ON"
+          ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"}
+          ${INPUT_PRESET:+"--preset=$INPUT_PRESET"}
+          ${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"}
+        )
+        # The job fails in the last step, so that the upload comes first.
+        status=0
+        "$WEBMCP_LINT" check --format=github "${options[@]}" "${paths[@]}" || status=$?
+        sarif="$RUNNER_TEMP/webmcp-lint.sarif"
+        rm -f "$sarif"
+        "$WEBMCP_LINT" check --format=sarif "--output=$sarif" "${options[@]}" "${paths[@]}" > /dev/null 2>&1 || true
+        if [ -f "$sarif" ]; then echo "sarif-file=$sarif" >> "$GITHUB_OUTPUT"; fi
+        if [ -n "$INPUT_DIFF_BASE" ]; then
+          changes="$RUNNER_TEMP/webmcp-lint.md"
+          : > "$changes"
+          "$WEBMCP_LINT" diff --format=markdown "--output=$changes" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} \
+            -- "$INPUT_DIFF_BASE" "${paths[@]:1}" || status=$?
+          cat "$changes" >> "$GITHUB_STEP_SUMMARY"
+        fi
+        echo "status=$status" >> "$GITHUB_OUTPUT"
+
+    - name: Upload SARIF
+      if: inputs.upload-sarif == 'true' && steps.lint.outputs.sarif-file != ''
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.lint.outputs.sarif-file }}
+        category: webmcp-lint
+
+    - name: Pass or fail
+      shell: bash
+      env:
+        STATUS: ${{ steps.lint.outputs.status }}
+      run: exit "$STATUS"

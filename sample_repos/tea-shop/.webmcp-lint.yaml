@@ -1,0 +1,2 @@
+extends: camel-case
+target: preview

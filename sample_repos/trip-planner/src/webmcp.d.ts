@@ -1,0 +1,14 @@
+import "react";
+
+declare global {
+  interface Document {
+    modelContext?: { registerTool(tool: object, options: { signal: AbortSignal }): Promise<void> };
+  }
+}
+
+declare module "react" {
+  interface FormHTMLAttributes<T> {
+    toolname?: string;
+    tooldescription?: string;
+  }
+}

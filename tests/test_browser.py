@@ -1,0 +1,121 @@
+"""Agreement with Chromium: as recorded in browser-cases.json, and live."""
+
+import json
+import os
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from helpers import ROOT, examples
+from playwright.sync_api import sync_playwright
+
+import webmcp_lint
+from webmcp_lint.rules.catalog import built_in_rules
+
+CASES = json.loads((ROOT / "tests/browser-cases.json").read_text(encoding="utf-8"))["cases"]
+REGISTRATION = [rule for rule in built_in_rules().values() if rule.category == "registration"]
+FLAGS = [
+    "--enable-features=WebMCP",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+READ_TOOLS = """async () => {
+  // Forms register, and rejections are reported, in a later task.
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  const tools = await document.modelContext.getTools();
+  return tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+}"""
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
+def test_recorded_case(project, case):
+    result = project.write({f"page.{case['kind']}": case["source"]}) and webmcp_lint.lint()
+    if not case["accepted"]:
+        assert any(finding.severity == "error" for finding in result.findings)
+        return
+    assert [f.rule for f in result.findings if f.category == "registration"] == []
+    assert {tool["name"] for tool in case["tools"]} <= {tool.name for tool in result.tools}
+    if case["kind"] == "html":
+        assert [t.input_schema for t in result.tools] == [t["inputSchema"] for t in case["tools"]]
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def end_headers(self):
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
+
+@pytest.fixture
+def visit(project, need):
+    """Load the project's index.html in Chromium, and give its tools and uncaught errors."""
+    chromium = need("chromium", "chromium-browser")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    handler = partial(QuietHandler, directory=project.path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=FLAGS, chromium_sandbox=not is_root
+        )
+
+        def load():
+            errors = []
+            page = browser.new_page()
+            page.on("pageerror", lambda error: errors.append(error))
+            page.goto(f"http://127.0.0.1:{server.server_port}/index.html")
+            return sorted(page.evaluate(READ_TOOLS), key=lambda tool: tool["name"]), errors
+
+        yield load
+        browser.close()
+        server.shutdown()
+
+
+def listed():
+    tools = sorted(webmcp_lint.list_tools(), key=lambda tool: tool.name)
+    return [
+        {"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in tools
+    ]
+
+
+@pytest.mark.parametrize("rule", REGISTRATION, ids=lambda rule: rule.id)
+def test_chromium_refuses_each_bad_example_and_takes_each_good_one(project, visit, rule):
+    for heading, (_, code) in examples(rule).items():
+        project.write({"index.html": f'<!doctype html><script type="module">{code}</script>'})
+        tools, errors = visit()
+        assert bool(errors) == (heading == "bad")
+        assert heading == "bad" or len(tools) == code.count("registerTool")
+
+
+def test_the_clean_sample_is_listed_as_chromium_shows_it(project, visit):
+    project.copy_sample("library")
+    assert visit() == (listed(), [])
+
+
+def test_the_fixes_bring_an_old_app_back(project, visit):
+    project.copy_sample("notes")
+    assert visit() == ([], [])
+    project.run("--fix")
+    assert visit() == ([], []), "safe fixes must not turn a quiet page into a crash"
+    assert project.run("--fix", "--unsafe-fixes", "--fail-on", "info").returncode == 0
+    tools, errors = visit()
+    assert [tool["name"] for tool in tools] == ["add_note", "list_notes"]
+    assert (tools, errors) == (listed(), [])
+
+
+def test_odd_forms_get_the_schema_that_chromium_builds(project, visit):
+    page = """<!doctype html><form toolname="odd" tooldescription="Fill in &amp; send.">
+      <input name=" padded " type="nonsense" pattern="[a-" required>
+      <label for="two">One</label><label for="two">Two</label><input id="two" name="two">
+      <input name="off" type="number" min="0.5" max="x"><input name="day" type="date">
+      <input name="lone" type="radio" value="a" toolparamdescription="Alone.">
+      <select name="s"><optgroup label="G"><option> a  b <option value=c>C</optgroup></select>
+      <input name="fixed" type="checkbox" readonly><input name="pair" type="hidden">
+      <input name="pair" type="checkbox"><textarea name="t"><input name="text"></textarea>
+    </form>"""
+    project.write({"index.html": page})
+    assert visit() == (listed(), [])

@@ -1,0 +1,137 @@
+import pytest
+from helpers import register
+
+import webmcp_lint
+
+CONFIG = ".webmcp-lint.yaml"
+ADMIN = "extends: house-rules\n"
+
+
+def severities(**options):
+    return [(f.file, f.rule, f.severity) for f in webmcp_lint.lint(**options).findings]
+
+
+def test_extends_overrides_and_the_nearest_config(project):
+    project.write(
+        {
+            "base.yaml": "rules: {generic-name: error}",
+            CONFIG: "extends: base.yaml\nexclude:\noverrides:\n- {files: ./old, rules: {generic-name: info}}",
+            "own/" + CONFIG: "rules:\n  generic-name: off",
+            "a.js": register("run"),
+            "old/a.js": register("add"),
+            "own/a.js": register("run"),
+        }
+    )
+    assert severities() == [("a.js", "generic-name", "error"), ("old/a.js", "generic-name", "info")]
+    assert len(severities(config="base.yaml")) == 3
+
+
+def test_presets_targets_and_selection(project):
+    project.write({"a.js": register("books.hold").replace("document", "navigator")})
+    assert project.rules() == ["legacy-entry-point"]
+    assert project.rules(target="preview") == project.rules(ignore=["api"]) == []
+    assert project.rules(target="preview", preset="portable") == ["portable-name"]
+    assert project.rules(select=["portable-name"]) == ["portable-name"]
+    assert "missing-input-schema" in project.rules(preset="strict")
+
+
+def test_a_polyfill_makes_an_old_name_a_warning(project):
+    project.write(
+        {"a.js": 'import "@mcp-b/global";\n' + register().replace("document", "navigator")}
+    )
+    assert severities() == [("a.js", "legacy-entry-point", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("preset: strict\nrule: {}", ":2: unknown key `rule`; did you mean `rules`?"),
+        (
+            "rules:\n\n  name-stlye: off",
+            ":3: unknown rule `name-stlye`; did you mean `name-style`?",
+        ),
+        ("rules:\n  name-style:\n    stile: x", ":3: unknown key `stile`; did you mean `style`?"),
+        ("rules:\n  name-style: warn", "did you mean `warning`?"),
+        ("rules:\n  name-style: {pattern: '('}", ":2: `pattern` is no valid regular expression"),
+        ("rules:\n\tname-style: off", ":2: not valid YAML: YAML is indented with spaces"),
+        ("exclude:\n  - *.js", "in quotes"),
+        ("preset: strict\npreset: portable", "duplicate key"),
+        ("- strict", ":1: expected keys"),
+        ("extends: .webmcp-lint.yaml", "extends this file in turn"),
+        ("extends: camelcase", "none of the packs camel-case"),
+        (b"# caf\xe9\npreset: strict", "save the file as UTF-8"),
+        ("a: &a [*a]", "aliases expanded"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "aliases expanded",
+        ),
+        (
+            "house-rules: [{id: a, message: b, schema: {$ref: 'https://a.example'}}]",
+            "never fetched",
+        ),
+        ("house-rules: [{id: invalid-name, message: b, schema: {}}]", "already taken"),
+    ],
+)
+def test_a_mistake_names_its_file_line_and_cause(project, text, message):
+    done = project.write({CONFIG: text}).run()
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"error: {CONFIG}:")
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_as_windows_saves_it(project, encoding):
+    project.write(
+        {CONFIG: "rules:\r\n  generic-name: off\r\n".encode(encoding), "a.js": register("run")}
+    )
+    assert project.rules() == []
+
+
+def test_suppressions(project):
+    form = '<form\n  toolname="a b"\n  tooldescription="Open the atlas.">'
+    project.write(
+        {
+            "a.js": register("a b").rstrip()
+            + " // webmcp-lint-disable-line invalid-name -- a demo",
+            "b.js": "/* webmcp-lint-disable-file invalid-name, generic-name */\n"
+            + register("b c")
+            + register("run"),
+            "c.html": f"<!-- webmcp-lint-disable-next-line invalid-name -->\n{form}</form>",
+            "d.jsx": "<p>\n{/* webmcp-lint-disable-next-line */}\n"
+            + form.replace("a b", "d e")
+            + "</form></p>",
+        }
+    )
+    report = project.json()
+    assert (report["findings"], report["summary"]["suppressed"]) == ([], 5)
+
+
+def test_a_house_rule_behaves_like_a_built_in_one(project):
+    project.write(
+        {
+            CONFIG: ADMIN,
+            "a.js": register("admin.ban")
+            + register("admin.mute", "annotations: { consequentialHint: true },")
+            + register("admin.kick", "annotations: hintsFor(user),")
+            + register("user.wave")
+            + "// webmcp-lint-disable-next-line admin-is-consequential\n"
+            + register("admin.list"),
+        }
+    )
+    (finding,) = project.json()["findings"]
+    assert (finding["rule"], finding["severity"], finding["line"]) == (
+        "admin-is-consequential",
+        "error",
+        1,
+    )
+    assert "`admin.*`" in project.run("explain", "admin-is-consequential").stdout
+    assert '"id": "admin-is-consequential"' in project.run("--format", "sarif").stdout
+    assert project.write({CONFIG: ADMIN + "rules: {admin-is-consequential: off}"}).rules() == []
+
+
+def test_the_api_raises_its_own_error(project):
+    with pytest.raises(webmcp_lint.LintError, match="no such file"):
+        webmcp_lint.lint("missing.js")
+    with pytest.raises(webmcp_lint.LintError, match="not one of"):
+        webmcp_lint.lint(preset="loose")

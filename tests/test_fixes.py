@@ -1,0 +1,112 @@
+import os
+
+import pytest
+from helpers import definition, register
+
+from webmcp_lint.engine.fixing import Rewrite, fix_in_memory, save
+from webmcp_lint.model.findings import Edit, Finding, Fix, Severity
+from webmcp_lint.source.store import Store
+
+OLD = register().replace("document", "navigator")
+TOOL = definition()
+CONTEXT = "{ registerTool(tool: object): void }"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "if (typeof navigator !== 'undefined' && 'modelContext' in navigator) window.navigator.modelContext.registerTool(t)",
+            "if (typeof document !== 'undefined' && 'modelContext' in document) window.document.modelContext.registerTool(t)",
+        ),
+        (
+            "import '@mcp-b/global'\nconst a = 1\nnavigator.modelContext.registerTool(t)",
+            "import '@mcp-b/global'\nconst a = 1\n;(document.modelContext ?? navigator.modelContext).registerTool(t)",
+        ),
+        (
+            "document.modelContext.registerTool({ ...t, name: 'ab',\n  annotations: {\n    destructiveHint: true, // why\n  } })",
+            "document.modelContext.registerTool({ ...t, name: 'ab',\n  annotations: {\n    destructiveHint: true, // why\n    consequentialHint: true,\n  } })",
+        ),
+        (
+            "document.modelContext.registerTool({ name: 'ab', description: 'C d.', handler })",
+            "document.modelContext.registerTool({ name: 'ab', description: 'C d.', execute: handler })",
+        ),
+    ],
+)
+def test_safe_fixes_keep_the_style(project, before, after):
+    project.write({"a.js": before}).run("--fix")
+    assert project.read("a.js") == after
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.js": OLD, "b.js": "navigator.modelContext?.clearContext();"},
+        {"a.js": OLD.replace("() => 1", "(input, client) => client.requestUserInteraction(ask)")},
+        {
+            "a.js": f"const t = {TOOL.replace('execute', 'handler')}; t.handler(); document.modelContext.registerTool(t);"
+        },
+    ],
+    ids=["wakes a removed method", "wakes a confirmation", "the old key is read"],
+)
+def test_a_fix_that_could_break_something_is_unsafe(project, files):
+    project.write({"package.json": "{}"} | files).run("--fix")
+    assert project.read("a.js") == files["a.js"]
+    project.run("--fix", "--unsafe-fixes")
+    assert project.read("a.js") != files["a.js"]
+
+
+def test_typescript_that_compiled_still_does(project, need):
+    compiler = need("tsc")
+    sources = {
+        "cast.ts": f"type Nav = Navigator & {{ modelContext?: {CONTEXT} }};\n(navigator as Nav).modelContext?.registerTool({{}});",
+        "alias.ts": f"const nav = navigator as Navigator & {{ modelContext?: {CONTEXT} }};\nif (nav.modelContext) nav.modelContext.registerTool({{}});",
+        "any.ts": "if ('modelContext' in navigator) (navigator as any).modelContext.registerTool({});",
+        "global.ts": f"declare global {{ interface Navigator {{ modelContext?: {CONTEXT} }} }}\nif (navigator.modelContext) navigator.modelContext.registerTool({{}});",
+        "other.ts": "navigator.modelContext?.registerTool({});",
+    }
+    project.write({name: f"{text}\nexport {{}};\n" for name, text in sources.items()})
+    project.write(
+        {"tsconfig.json": '{"compilerOptions": {"strict": true, "noEmit": true, "types": []}}'}
+    )
+    assert project.run(command=compiler).stdout == ""
+    assert project.run("--fix", "--select", "legacy-entry-point").returncode == 0
+    assert project.run(command=compiler).stdout == ""
+
+
+def test_every_other_byte_the_mode_and_links_are_kept(project):
+    data = b"\xef\xbb\xbf// caf\xe9\r\n" + OLD.replace("\n", "\r\n").encode()
+    path = project.write({"real/a.js": data, "real/b.js": data}).path
+    (path / "real/a.js").chmod(0o750)
+    (path / "soft.js").symlink_to("real/a.js")
+    os.link(path / "real/b.js", path / "hard.txt")
+    project.run("--fix", "soft.js", "real/b.js")
+    fixed = data.replace(b"navigator", b"document")
+    assert (path / "real/a.js").read_bytes() == (path / "hard.txt").read_bytes() == fixed
+    assert (path / "soft.js").is_symlink()
+    assert (path / "real/a.js").stat().st_mode & 0o777 == 0o750
+    assert sorted(os.listdir(path / "real")) == ["a.js", "b.js"]
+
+
+def test_diff_writes_nothing_and_can_be_applied(project):
+    done = project.write({"a.js": OLD}).run("--diff")
+    assert (done.returncode, project.read("a.js")) == (1, OLD)
+    assert project.run("apply", command="git", input=done.stdout).returncode == 0
+    assert project.read("a.js") == register()
+
+
+def test_a_file_that_changed_is_left_alone(project):
+    path = project.write({"a.js": "edited meanwhile"}).path / "a.js"
+    assert (
+        save(Rewrite(str(path), b"as read", b"fixed", 1)).reason == "it changed since it was read"
+    )
+    assert project.read("a.js") == "edited meanwhile"
+
+
+def test_a_fix_that_would_not_parse_is_refused(project):
+    store = Store()
+    span = store.file(str(project.write({"a.js": "run();"}).path / "a.js")).line_span(1)
+    fix = Fix("Break it", (Edit(span, "run(;"),), safe=True)
+    finding = Finding("a", "api", Severity.ERROR, "", "", span, fix=fix)
+    rewrites, refusals = fix_in_memory(store, lambda: [finding], unsafe=False)
+    assert (rewrites, [r.reason for r in refusals]) == ([], ["it would no longer parse"])

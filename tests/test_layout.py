@@ -1,0 +1,76 @@
+"""The shape of the code, and docs that are true."""
+
+import ast
+import re
+from graphlib import TopologicalSorter
+
+from helpers import ROOT
+
+import webmcp_lint
+
+# A layer imports only those after it.
+LAYERS = [
+    "__main__",
+    "cli",
+    "lsp",
+    "api",
+    "report",
+    "engine",
+    "config",
+    "rules",
+    "discover",
+    "evaluate",
+    "source",
+    "model",
+]
+SOURCE = ROOT / "webmcp_lint"
+
+
+def imports_of(path):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    for_types = {n for top in tree.body if isinstance(top, ast.If) for n in ast.walk(top)}
+    for node in ast.walk(tree):
+        if (
+            isinstance(node, ast.ImportFrom)
+            and node not in for_types
+            and node.module.startswith("webmcp_lint.")
+        ):
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+
+
+GRAPH = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): set(imports_of(path))
+    for path in SOURCE.rglob("*.py")
+    if path.name != "__init__.py"
+}
+
+
+def layer(module):
+    return module.split(".")[1]
+
+
+def test_imports_run_one_way():
+    pairs = {(layer(module), layer(other)) for module, others in GRAPH.items() for other in others}
+    assert [pair for pair in pairs if LAYERS.index(pair[0]) > LAYERS.index(pair[1])] == []
+    assert {target for source, target in pairs if source == "rules"} == {"rules", "model"}
+    assert len(list(TopologicalSorter(GRAPH).static_order())) >= len(GRAPH)
+
+
+def test_the_public_api_is_documented():
+    page = (ROOT / "docs/python-api.md").read_text(encoding="utf-8")
+    assert [
+        name for name in webmcp_lint.__all__ if name not in page or not getattr(webmcp_lint, name)
+    ] == []
+
+
+def test_the_readme_shows_real_output(project):
+    shown = re.search(
+        r"```console\n\$ webmcp-lint (.*)\n((?s:.*?))```", (ROOT / "README.md").read_text()
+    )
+    assert project.run(*shown[1].split(), cwd=ROOT).stdout == shown[2]
+
+
+def test_links_between_pages_hold():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+        assert [target for target in targets if not (page.parent / target).exists()] == []
