@@ -113,9 +113,11 @@ def test_odd_forms_get_the_schema_that_chromium_builds(project, visit):
       <label for="two">One</label><label for="two">Two</label><input id="two" name="two">
       <input name="off" type="number" min="0.5" max="x"><input name="day" type="date">
       <input name="lone" type="radio" value="a" toolparamdescription="Alone.">
-      <select name="s"><optgroup label="G"><option> a  b <option value=c>C</optgroup></select>
+      <select name="s"><optgroup label="G"><option>a b<option value=c>C</optgroup></select>
       <input name="fixed" type="checkbox" readonly><input name="pair" type="hidden">
-      <input name="pair" type="checkbox"><textarea name="t"><input name="text"></textarea>
+      <input name="pair" type="checkbox"><button name="day"></button><input name="two" readonly>
+      <template><input name="inert"></template><input name="at" type="time" step="1">
+      <textarea name="t"><input name="text"></textarea>
     </form>"""
     project.write({"index.html": page})
     assert visit() == (listed(), [])

@@ -97,7 +97,7 @@ def test_suppressions(project):
             "b.js": "/* webmcp-lint-disable-file invalid-name, generic-name */\n"
             + register("b c")
             + register("run"),
-            "c.html": f"<!-- webmcp-lint-disable-next-line invalid-name -->\n{form}</form>",
+            "c.html": f"<!-- webmcp-lint-disable-next-line invalid-name -->\n{form.replace('a b', 'c d')}</form>",
             "d.jsx": "<p>\n{/* webmcp-lint-disable-next-line */}\n"
             + form.replace("a b", "d e")
             + "</form></p>",

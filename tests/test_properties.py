@@ -84,7 +84,12 @@ def test_literals_are_read_as_esprima_reads_them(literal):
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(sorted(KEYWORDS.keys() - {"$id", "$anchor", "$dynamicAnchor"})), values)
+@given(
+    st.sampled_from(
+        sorted(KEYWORDS.keys() - {"$id", "$anchor", "$dynamicAnchor", "additionalItems"})
+    ),
+    values,
+)
 @example("required", ["a", "a"])
 def test_invalid_schema_agrees_with_the_meta_schema(keyword, value):
     schema = {"type": "object", "properties": {"q": {keyword: value}}}

@@ -65,7 +65,7 @@ class Editor:
 @pytest_lsp.fixture(
     config=pytest_lsp.ClientServerConfig([sys.executable, "-m", "webmcp_lint", "server"])
 )
-async def client(lsp_client):
+async def client(lsp_client: pytest_lsp.LanguageClient):
     await lsp_client.initialize_session(types.InitializeParams(types.ClientCapabilities()))
     yield
     await lsp_client.shutdown_session()

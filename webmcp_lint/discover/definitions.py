@@ -8,8 +8,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from webmcp_lint.discover.sites import Site
+from webmcp_lint.evaluate.bindings import loop_bindings
 from webmcp_lint.evaluate.containers import argument, binding_for
-from webmcp_lint.evaluate.machine import Binding, Frame, LimitError, Machine
+from webmcp_lint.evaluate.machine import Binding, Fork, Frame, LimitError, Machine
 from webmcp_lint.evaluate.terms import (
     Arr,
     Choice,
@@ -35,6 +36,7 @@ from webmcp_lint.model.surface import CallShape
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 
+_LEAVES = re.compile(rb"\b(?:break|catch)\b")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
 
 
@@ -64,7 +66,19 @@ def _receive(frame: Frame, site: Site) -> list[Received]:
     for received in found:
         if isinstance(received.term, Obj):
             frame.machine.attempt(partial(_identify, received.term))
+    _fork_on_loops(frame, site.place.node)
     return [] if _is_passed_over(frame, site.place.node) else found
+
+
+def _fork_on_loops(frame: Frame, call: Node) -> None:
+    """A loop over a known list registers a tool once for each item, even if it reads none."""
+    script = frame.script
+    for loop in (guard.node for guard in guards(script, call) if guard.kind == "loop"):
+        is_retry = script.matches(_LEAVES, loop)
+        if loop.type.startswith("for") and not is_retry and not frame.env.find(loop):
+            bindings = loop_bindings(frame, loop)[:2]
+            if len(bindings) > 1 and bindings[0].exact and frame.env.is_open:
+                raise Fork(loop, frame.env, lambda _: bindings)  # noqa: B023
 
 
 def _identify(definition: Obj) -> Term:
@@ -78,7 +92,7 @@ def _is_passed_over(frame: Frame, call: Node) -> bool:
     script = frame.script
     given = [node for node in syntax.arguments(call)[:1] if node.type != "spread_element"]
     names = {
-        script.text(syntax.member_object(node) if node.type in syntax.MEMBERS else node)
+        script.text(node)
         for argument_node in given
         for node in syntax.descendants(syntax.unwrap(argument_node), syntax.FUNCTIONS)
         if node.type in syntax.NAMES
@@ -146,17 +160,13 @@ def bad_shape(site: Site, received: Received) -> CallShape | None:
     call = site.place.node
     if site.kind != "register" or not site.is_certain or call.has_error:
         return None
-    if len(syntax.arguments(call)) <= site.skipped:
+    given = syntax.arguments(call)[site.skipped :]
+    if not given or given[0].type in ("null", "undefined", *syntax.FUNCTIONS):
         return "empty"
     if isinstance(received.term, Arr) and received.term.kind == "array":
         return "array"
-    count = len(syntax.arguments(call)) - site.skipped
-    is_text = string_of(received.term) is not None
-    return (
-        "positional"
-        if (is_text and received.exact) or (count > 2 and isinstance(received.term, Gap))
-        else None
-    )
+    is_name = string_of(received.term) is not None and received.exact
+    return "positional" if is_name or (len(given) > 2 and isinstance(received.term, Gap)) else None
 
 
 def intended(site: Site, received: Received) -> list[Term]:

@@ -7,6 +7,7 @@ from itertools import combinations, product
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.lifecycle import expects_refusal
 from webmcp_lint.discover.routes import Route, Step, conditions, routes_to
 from webmcp_lint.evaluate.machine import Frame, Place
 from webmcp_lint.model.spans import Span
@@ -155,7 +156,7 @@ def _meet(
     ):
         return None
     if first.tool.library and any(
-        b"enabled" in s.tool.definition.span.text.encode() for s in (first, second)
+        "enabled" in s.tool.definition.span.text for s in (first, second)
     ):
         return None
     if a.place == b.place:
@@ -166,6 +167,7 @@ def _meet(
         together = (
             conditions(frame, a.place) == conditions(frame, b.place)
             and not _exclusive(a.place, b.place)
+            and (bool(inner) or not expects_refusal(b.place))
             and not _released_between(a.place, b.place)
         )
     else:

@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -52,6 +52,8 @@ class Element:
         # It may hold elements that cannot be seen from here.
         self.is_open = False
         self.is_repeated = False
+        # A `<template>` of plain HTML, whose content is not on the page.
+        self.is_inert = False
         # Equal for two elements that are always rendered together.
         self.branch: object = parent.branch if parent else None
         self.text: Callable[[], Term] = lambda: Prim("", span)
@@ -77,7 +79,25 @@ class Elements:
     def __init__(self, machine: Machine, everything: list[Element]) -> None:
         self.machine = machine
         self.all = everything
-        self.labels = [element for element in everything if element.tag.endswith("label")]
+        self.with_form_attribute = [
+            element for element in everything if "form" in element.attributes
+        ]
+
+    @cached_property
+    def _labels(self) -> dict[str | None, list[Element]]:
+        labels: dict[str | None, list[Element]] = {}
+        for label in (element for element in self.all if element.tag.endswith("label")):
+            labels.setdefault(self._identifier(label, "for"), []).append(label)
+        return labels
+
+    def _identifier(self, element: Element, name: str) -> str | None:
+        """An id that is made at run time is known by the code that makes it."""
+        attribute = element.attributes.get(name)
+        return attribute and (self.text(element, name) or attribute.lazy.span.text)
+
+    def labels_for(self, control: Element) -> list[Element]:
+        wanted = self._identifier(control, "id")
+        return self._labels.get(wanted, []) if wanted else []
 
     def value(self, element: Element, name: str) -> Term | None:
         attribute = element.attributes.get(name)
@@ -113,9 +133,10 @@ def from_markup(machine: Machine, document: Document, markup: Markup) -> list[El
         element = made[tag] = Element(tag.name, tag.span, made.get(tag.parent), is_component)
         for attribute in tag.attributes:
             _add_attribute(machine, document, markup, element, attribute)
-        is_inert = element.tag == "template" and not has_components
+        is_template = element.tag == "template" and not has_components
+        element.is_inert = is_template and element.attributes.keys() <= {"id", "class"}
         inherited = element.branch[2] if isinstance(element.branch, tuple) else None
-        is_optional = is_inert or any(name in element.attributes for name in _CONDITIONS)
+        is_optional = is_template or any(name in element.attributes for name in _CONDITIONS)
         element.branch = (
             path,
             bisect_left(statements, tag.span.start),

@@ -8,7 +8,8 @@ from tree_sitter import Node
 
 from webmcp_lint.discover.duplicates import Sighting
 from webmcp_lint.discover.elements import Element, Elements, from_jsx, from_markup
-from webmcp_lint.discover.form_schema import FormSchema
+from webmcp_lint.discover.form_controls import Controls
+from webmcp_lint.discover.form_schema import form_schema
 from webmcp_lint.discover.submit import unanswered
 from webmcp_lint.discover.tools import build_tools
 from webmcp_lint.evaluate.containers import props
@@ -133,8 +134,10 @@ def _is_own(elements: Elements, component: Element) -> bool:
 
 def _tools(frame: Frame, elements: Elements, form: Element) -> list[Tool]:
     span = form.span.first_line()
-    schema = FormSchema(elements, form)
-    definition = Obj({"inputSchema": Entry.of(schema.build(), span)}, span, kind="derived")
+    controls = Controls(elements, form)
+    definition = Obj(
+        {"inputSchema": Entry.of(form_schema(elements, controls, span), span)}, span, kind="derived"
+    )
     for name, key in _FIELDS.items():
         if term := elements.value(form, name):
             attribute = form.attributes[name]
@@ -146,7 +149,7 @@ def _tools(frame: Frame, elements: Elements, form: Element) -> list[Tool]:
     autosubmit = (
         form.attributes["toolautosubmit"].span if elements.flag(form, "toolautosubmit") else None
     )
-    facts = Form(span, tuple(schema.fields), autosubmit, unanswered(elements, form))
+    facts = Form(span, tuple(controls.fields), autosubmit, unanswered(elements, form))
     tools, _ = build_tools(frame, definition, "form", Registration(span))
     extra = {facts.unanswered.file.path} if facts.unanswered else set()
     return [tool._replace(form=facts, files=tool.files | extra) for tool in tools]

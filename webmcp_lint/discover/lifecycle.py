@@ -14,8 +14,10 @@ from webmcp_lint.evaluate.machine import Binding, Env, Frame, Place
 from webmcp_lint.evaluate.terms import Host, Obj, present
 from webmcp_lint.model.standard import PROVIDE, REGISTER
 from webmcp_lint.model.surface import Call, Effect
+from webmcp_lint.model.values import Object, Special, Value, members_of
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, in_try
+from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 
 _UNREGISTERS = re.compile(rb"unregister|clearContext", re.IGNORECASE)
@@ -69,6 +71,36 @@ def _is_in_try(script: Script, node: Node) -> bool:
             return False
         node = taken[0]
     return True
+
+
+def expects_refusal(place: Place) -> bool:
+    """The call has a `catch` to itself, so the page carries on if the browser refuses it."""
+    script, call = place
+    member = syntax.member_on(script, call)
+    attempt = syntax.enclosing(script, call, ("try_statement",))
+    is_alone = attempt and len(syntax.parts(syntax.field(attempt, "body"))) == 1
+    is_caught = is_alone and in_try(script, call) and not _is_dropped(script, call)
+    return bool(is_caught or (member and syntax.member_name(script, member) == "catch"))
+
+
+def with_abort(site: Site, options: Value) -> Value:
+    """The options, with their signal marked if an earlier statement of the block has aborted it."""
+    script, call = site.place
+    signal = members_of(options).get("signal")
+    if not (isinstance(options, Object) and signal and site.place.span.contains(signal.value.span)):
+        return options
+    variable = lookup(script, call, signal.value.span.text.removesuffix(".signal"))
+    declaration = variable and script.parent(variable.holder)
+    if not (variable and declaration and syntax.has_token(declaration, "const")):
+        return options
+    block = script.parent(syntax.statement_around(script, call))
+    for member in syntax.members_named(script, "abort", block):
+        statement = syntax.statement_around(script, member)
+        is_before = script.parent(statement) == block and statement.end_byte <= call.start_byte
+        if is_before and script.text(statement).rstrip(";") == f"{variable.name}.abort()":
+            aborted = signal._replace(value=Special("aborted-signal", signal.value.span))
+            return options._replace(members={**options.members, "signal": aborted})
+    return options
 
 
 def is_fallback(site: Site, sites: list[Site]) -> bool:

@@ -9,9 +9,10 @@ from tree_sitter import Node
 from webmcp_lint.discover.sites import contexts_in
 from webmcp_lint.evaluate.machine import Frame, Place
 from webmcp_lint.evaluate.terms import is_host
-from webmcp_lint.model.standard import METHODS, OLD_METHODS, PROVIDE
+from webmcp_lint.model.standard import METHODS, OLD_METHODS, PROVIDE, REGISTER
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, in_try
+from webmcp_lint.source.scopes import bound_names, lookup, references
 from webmcp_lint.source.script import Script
 
 _VERSION_TEST = re.compile("|".join((*METHODS, "unregister", "[lL]egacy", r"\.then\b")))
@@ -42,19 +43,40 @@ def old_calls(frame: Frame) -> Iterator[OldCall]:
             via = syntax.member_on(script, member)
             is_indirect = via and syntax.member_name(script, via) in ("call", "bind")
             call = syntax.call_of(script, via if via and is_indirect else member)
-            if call is None:
-                continue
-            receiver = syntax.member_object(member)
-            contexts = contexts_in(frame, receiver) if method != "unregister" else []
-            # No browser ever had `window.modelContext`, so there the object is a library's.
-            contexts = [context for context in contexts if context.detail != "window"]
-            if contexts or (
-                method == "unregister" and is_host(frame.attempt(receiver), "registration")
-            ):
-                on_navigator = bool(contexts) and all(c.detail == "navigator" for c in contexts)
-                yield OldCall(
-                    method, Place(script, member), call, _is_guarded(script, call), on_navigator
-                )
+            owners = _owners(frame, method, syntax.member_object(member)) if call else set()
+            if call and owners:
+                guarded = _is_guarded(script, call)
+                yield OldCall(method, Place(script, member), call, guarded, owners == {"navigator"})
+    yield from _calls_of_results(frame)
+
+
+def _owners(frame: Frame, method: str, receiver: Node) -> set[str]:
+    """Where the browser's object comes from, if the receiver is one."""
+    if method == "unregister":
+        return {""} if is_host(frame.attempt(receiver), "registration") else set()
+    if syntax.member_name(frame.script, receiver) == "modelContextTesting":
+        return {"navigator"}
+    # No browser ever had `window.modelContext`, so there the object is a library's.
+    return {context.detail for context in contexts_in(frame, receiver)} - {"window"}
+
+
+def _calls_of_results(frame: Frame) -> Iterator[OldCall]:
+    """`const off = registerTool(...)` or `const { unregister } = ...`, and then a bare call."""
+    script = frame.script
+    for member in syntax.members_named(script, REGISTER):
+        call = syntax.call_of(script, member)
+        holder = syntax.in_context(script, call)[1] if call else member
+        if holder.type != "variable_declarator" or not contexts_in(
+            frame, syntax.member_object(member)
+        ):
+            continue
+        for variable in (
+            lookup(script, name) for name in bound_names(syntax.field(holder, "name"))
+        ):
+            for use in references(variable) if variable else []:
+                later = syntax.call_of(script, use)
+                if later and not guards(script, later) and not _is_guarded(script, later):
+                    yield OldCall("unregister", Place(script, use), later, False, False)
 
 
 def _is_guarded(script: Script, call: Node) -> bool:

@@ -132,6 +132,8 @@ class FileScan:
         is_fallback = not site.library and lifecycle.is_fallback(site, sites)
         if site.kind == "detached":
             self.facts.append(BadCall("detached", span))
+            if site.skipped:
+                return
         everything = received_at(self._machine, site)
         gaps: list[Gap] = []
         for received in everything:
@@ -144,6 +146,7 @@ class FileScan:
             if received.options and not site.library and not shape:
                 options = Freezer(self._machine).value(self._machine.attempt(received.options.get))
                 self.passes_signal = self.passes_signal or not _lacks_signal(options)
+                options = lifecycle.with_abort(site, options)
             registration = Registration(span, options, is_fallback)
             for term in intended(site, received) if shape else [received.term]:
                 gaps += self._add_definition(site, received, term, registration)

@@ -53,6 +53,14 @@ def _direct(machine: Machine, script: Script) -> Iterator[Site]:
         for use in flow.uses:
             if use.kind == "call" and (site := _site_at(machine, use.place, method)):
                 yield site
+            elif use.kind == "each" and _is_passed_bare(machine, use.place):
+                yield Site("detached", use.place, skipped=1)
+
+
+def _is_passed_bare(machine: Machine, place: Place) -> bool:
+    """`tools.forEach(document.modelContext.registerTool)`."""
+    given = syntax.arguments(place.node)
+    return len(given) == 1 and is_host(machine.at(place.script).attempt(given[0]), "method")
 
 
 def _may_be_context(frame: Frame, member: Node) -> bool:

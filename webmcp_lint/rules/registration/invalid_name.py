@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Object
+from webmcp_lint.model.values import Object, is_special, items_of
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code
 
@@ -35,7 +35,12 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    name = "[object Object]" if isinstance(tool.definition.get("name"), Object) else tool.name
+    name, value = tool.name, tool.definition.get("name")
+    if value and (
+        isinstance(value, Object) or is_special(value, "function") or len(items_of(value)) > 1
+    ):
+        message = "The name is not text, so the browser refuses the tool"
+        yield Report(value.span.first_line(), message, "Give the name as a string.")
     if name is None or standard.NAME_PATTERN.fullmatch(name):
         return
     stray = re.search(r"[^A-Za-z0-9_.-]", name)

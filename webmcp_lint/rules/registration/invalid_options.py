@@ -1,11 +1,19 @@
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Const, Member, Special, items_of, members_of, text_of
+from webmcp_lint.model.values import (
+    Const,
+    Object,
+    Special,
+    Value,
+    items_of,
+    js_string,
+    members_of,
+)
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code
 
@@ -47,26 +55,29 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     for registration in tool.registrations:
         if registration.is_fallback or not context.target.has_signal:
             continue
-        for span, fault, advice in _faults(members_of(registration.options)):
+        for span, fault, advice in _faults(registration.options):
             yield Report(span.first_line(), f"{fault}, so the browser refuses the tool", advice)
 
 
-def _faults(options: Mapping[str, Member]) -> Iterator[tuple[Span, str, str]]:
+def _faults(given: Value | None) -> Iterator[tuple[Span, str, str]]:
+    if isinstance(given, Const) and given.value is not None:
+        yield given.span, "The second argument is not an object", "Pass `{ signal }`, or nothing."
+    options = members_of(given)
     if signal := options.get("signal"):
         if isinstance(signal.value, Special) and signal.value.kind in _SIGNALS:
             fault, advice = _SIGNALS[signal.value.kind]
             yield signal.span, f"`signal` {fault}", advice
-        elif isinstance(signal.value, Const):
+        elif isinstance(signal.value, Const | Object):
             yield (
                 signal.span,
                 "`signal` is no AbortSignal",
                 "Pass `controller.signal`, or leave it out.",
             )
     if origins := options.get("exposedTo"):
-        if isinstance(origins.value, Const):
+        if isinstance(origins.value, Const | Object):
             yield origins.span, "`exposedTo` is not a list", 'Write `["https://partner.example"]`.'
         for item in items_of(origins.value):
-            if (text := text_of(item)) is not None and not _is_trustworthy(text):
+            if isinstance(item, Const) and not _is_trustworthy(text := js_string(item.value)):
                 advice = "Name each origin in full, with `https://`."
                 yield item.span, f"{code(text)} in `exposedTo` is not a trustworthy origin", advice
 
