@@ -3,6 +3,7 @@
 The commands take turns within each round, so that a busy machine slows all alike.
 """
 
+import compileall
 import json
 import statistics
 import sys
@@ -28,6 +29,8 @@ ESLINT_CONFIG = """module.exports = [{
 
 
 def main() -> int:
+    # As an install does. An editable one may have no bytecode.
+    compileall.compile_dir(HERE.parent / "webmcp_lint", quiet=1)
     is_met = True
     print("| Work | webmcp-lint | Floor | ESLint | oxlint | Times floor | Times ESLint | Memory |")
     print("|---|---|---|---|---|---|---|---|")

@@ -1,5 +1,7 @@
 """`webmcp-lint server`."""
 
+import gc
+
 import click
 
 
@@ -9,4 +11,7 @@ def command() -> None:
     """Run the language server on standard input and output."""
     from webmcp_lint.lsp.server import server
 
+    # Unlike a single run, a server must keep freeing the syntax trees that edits replace.
+    gc.freeze()
+    gc.set_threshold(2_000, 5, 5)
     server.start_io()

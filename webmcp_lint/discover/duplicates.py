@@ -57,7 +57,7 @@ class Sighting:
     def routes(self) -> list[Route]:
         return routes_to(self.frame, self.place) if self.frame and self.place else []
 
-    @property
+    @cached_property
     def origin(self) -> str:
         """The file whose code asks for the registration."""
         script, node = self.place or (None, None)
@@ -82,6 +82,7 @@ def clashes(project: Project, sightings: list[Sighting], swaps_sets: bool) -> It
         group.sort(key=lambda sighting: sighting.tool.span.order)
         for index, second in enumerate(group):
             earlier = group[max(index - _NEIGHBOURS, 0) : index]
+            earlier = [first for first in earlier if not _on_other_pages(project, first, second)]
             certain = (
                 c for first in [*earlier, second] if (c := _certain(project, name, first, second))
             )
@@ -92,6 +93,11 @@ def clashes(project: Project, sightings: list[Sighting], swaps_sets: bool) -> It
             )
             if clash := next(certain, None) or next(possible, None):
                 yield clash
+
+
+def _on_other_pages(project: Project, first: Sighting, second: Sighting) -> bool:
+    one, other = (project.pages.loading(sighting.origin) for sighting in (first, second))
+    return bool(one and other and not one & other)
 
 
 def _certain(project: Project, name: str, first: Sighting, second: Sighting) -> Clash | None:
@@ -265,9 +271,6 @@ def _imports_statically(project: Project, importer: str, path: str) -> bool:
 def _kept_apart(project: Project, first: Sighting, second: Sighting) -> bool:
     one, other = first.tool, second.tool
     if one.span == other.span or first.replaces_all or second.replaces_all:
-        return True
-    pages = [project.pages.loading(sighting.origin) for sighting in (first, second)]
-    if all(pages) and not pages[0] & pages[1]:
         return True
     places = [[step.place for route in s.routes for step in route.steps] for s in (first, second)]
     files = [

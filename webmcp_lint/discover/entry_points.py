@@ -41,20 +41,24 @@ def entry_points(frame: Frame) -> list[EntryPoint]:
     script = frame.script
     found = []
     for node, holder, assigns in _mentions(script):
-        inner = syntax.unwrap(holder)
-        if inner.type == "this":
+        owner = _owner(frame, syntax.unwrap(holder))
+        if owner is None:
             continue
-        term = frame.attempt(holder)
-        if any(isinstance(option, Obj) and not option.rest for option in present(term)):
-            continue
-        name = syntax.last_name(script, inner)
-        owner = owner_of(term) or (
-            "navigator" if name == "navigator" and inner.type in syntax.MEMBERS else ""
-        )
-        if script.text(inner) in ("Navigator.prototype", "Document.prototype"):
-            owner = script.text(inner).partition(".")[0].lower()
         found.append(EntryPoint(script, node, holder, owner, assigns))
     return sorted(found, key=lambda point: point.node.start_byte)
+
+
+def _owner(frame: Frame, holder: Node) -> str | None:
+    """None for an object of the project's own, which merely has a key of that name."""
+    text, name = frame.text(holder), syntax.member_name(frame.script, holder)
+    if text in ("Navigator.prototype", "Document.prototype"):
+        return text.partition(".")[0].lower()
+    if name in ("document", "navigator"):
+        return name
+    term = frame.attempt(holder) if holder.type != "this" else None
+    if term is None or any(isinstance(option, Obj) and not option.rest for option in present(term)):
+        return None
+    return owner_of(term)
 
 
 def _mentions(script: Script) -> Iterator[tuple[Node, Node, bool]]:

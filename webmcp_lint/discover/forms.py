@@ -25,12 +25,29 @@ from webmcp_lint.source.markup import parse_markup
 from webmcp_lint.source.placeholders import mask_ranges
 from webmcp_lint.source.script import Script
 
-TOOL_ATTRIBUTE = re.compile(
-    rb"""[\s:.]tool(?!tip|bar|s\b)[\w-]{3,20}(?:\]?\s*=\s*["'{\w<]|\s*/?>|\s+\w+=)|allow=.[^"']*\btools\b""",
+_ATTRIBUTE = re.compile(
+    rb"""(?<=[\s:.])tool(?!tip|bar|s\b)[\w-]{3,20}(?:\]?\s*=\s*["'{\w<]|\s*/?>|\s+\w+=)""",
     re.IGNORECASE,
 )
+_ALLOWS_TOOLS = re.compile(rb"""allow=.[^"']*\btools\b""")
+_SPREAD = re.compile(rb"<form[^>]{0,300}\{\.\.\.")
+_OUTSIDE_FORMS = re.compile(rb"tool-?(?:name|description|autosubmit)=|toolDescription=")
 _FIELDS = {"toolname": "name", "tooldescription": "description", "tooltitle": "title"}
 _RENDERS = re.compile(r"(?:innerHTML\s*\+?=|insertAdjacentHTML\(.*|\bhtml|\btemplate\s*:)\s*$")
+
+
+def has_tool_markup(data: bytes, lowered: bytes) -> bool:
+    if b"<form" in lowered or b"<iframe" in lowered:
+        may_spread = _SPREAD.search(data) and re.search(rb"tool(?!tip|bar)|mcp", lowered)
+        return bool(may_spread or _tool_attributes(data))
+    return any(_OUTSIDE_FORMS.match(data, at) for at in _tool_attributes(data))
+
+
+def _tool_attributes(data: bytes) -> list[int]:
+    """Where an attribute about tools may start."""
+    starts = (found.start() for found in re.finditer(b"tool", data.lower()))
+    allows = (found.start() for found in _ALLOWS_TOOLS.finditer(data))
+    return [*(at for at in starts if _ATTRIBUTE.match(data, at)), *allows]
 
 
 def forms_in(machine: Machine, document: Document) -> Iterator[Sighting | Attribute]:
@@ -78,11 +95,13 @@ def _in_jsx(frame: Frame) -> Iterator[Sighting | Attribute]:
     if script.language == "typescript":
         return
     tags: dict[Node, None] = {}
-    marks = [
-        found.start() + 1 for found in TOOL_ATTRIBUTE.finditer(script.data, *script.extent[1:])
-    ]
+    marks = (
+        at for at in _tool_attributes(script.data) if script.extent.start <= at < script.extent.end
+    )
     tokens = [script.root.descendant_for_byte_range(at, at + 1) for at in marks]
-    for token in [*filter(None, tokens), *script.words("form")]:
+    if _SPREAD.search(script.data) and machine.project.mentioning("tooldescription"):
+        tokens += script.words("form")
+    for token in filter(None, tokens):
         above = script.parent(token)
         tag = above if above is None or above.type != "jsx_attribute" else script.parent(above)
         if tag and tag.type in syntax.JSX_TAGS:
@@ -149,7 +168,8 @@ def _tools(frame: Frame, elements: Elements, form: Element) -> list[Tool]:
     autosubmit = (
         form.attributes["toolautosubmit"].span if elements.flag(form, "toolautosubmit") else None
     )
-    facts = Form(span, tuple(controls.fields), autosubmit, unanswered(elements, form))
+    with frame.machine.without_callers():
+        facts = Form(span, tuple(controls.fields), autosubmit, unanswered(elements, form))
     tools, _ = build_tools(frame, definition, "form", Registration(span))
     extra = {facts.unanswered.file.path} if facts.unanswered else set()
     return [tool._replace(form=facts, files=tool.files | extra) for tool in tools]

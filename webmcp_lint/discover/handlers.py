@@ -45,8 +45,10 @@ _PLAIN = ("string", "template_string", "number", "true", "false", "array")
 
 def read_handler(function: Func, with_writes: bool) -> Handler | None:
     """Writes are costly to trace, and matter only for a tool that says it has none."""
+    machine = function.frame.machine
     try:
-        return function.frame.machine.on_budget(_STEPS, lambda: _read(function, with_writes))
+        with machine.without_callers():
+            return machine.on_budget(_STEPS, lambda: _read(function, with_writes))
     except LimitError:
         return None
 

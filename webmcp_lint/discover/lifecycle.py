@@ -103,38 +103,40 @@ def with_abort(site: Site, options: Value) -> Value:
     return options
 
 
-def is_fallback(site: Site, sites: list[Site]) -> bool:
+def is_fallback(site: Site) -> bool:
     """Whether the call is tried only after another has failed."""
     script, call = site.place
-    earlier = [
-        other.place.node
-        for other in sites
-        if other.place.script is script and other.place.node.end_byte <= call.start_byte
-    ]
+
+    def tries_first(node: Node | None) -> bool:
+        methods = (
+            m for name in (REGISTER, PROVIDE) for m in syntax.members_named(script, name, node)
+        )
+        return node is not None and any(m.end_byte <= call.start_byte for m in methods)
+
     for guard in guards(script, call, script.root):
-        attempt = script.parent(guard.node) if guard.node.type == "catch_clause" else guard.node
-        if guard.kind == "catch" and attempt and any(syntax.holds(attempt, e) for e in earlier):
-            return True
-        # A flag that an earlier attempt sets, or a test of how many arguments the method takes.
-        if guard.kind == "test" and f"{REGISTER}.length" in script.text(guard.node):
-            return True
-        if guard.kind == "test" and any(_sets_flag(script, e, guard.node) for e in earlier[-3:]):
-            return True
+        if guard.kind == "catch":
+            is_clause = guard.node.type == "catch_clause"
+            if tries_first(script.parent(guard.node) if is_clause else guard.node):
+                return True
+        elif guard.kind == "test":
+            # A test of how many arguments the method takes, or a flag that an earlier try sets.
+            test = script.text(guard.node)
+            before = syntax.statement_around(script, guard.node).prev_named_sibling
+            is_retry = before and before.type == "try_statement" and tries_first(before)
+            if f"{REGISTER}.length" in test or (
+                before and is_retry and _sets_flag(script.text(before), test)
+            ):
+                return True
     function = syntax.function_around(script, call)
-    holder = syntax.in_context(script, function)[1]
-    if holder.type == "array":
-        return any(syntax.holds(holder, node) for node in earlier)
-    taken = syntax.call_taking(script, function)
-    is_catch = taken and syntax.callee_name(script, taken[0]) == "catch"
-    return bool(taken and is_catch and any(syntax.holds(taken[0], node) for node in earlier))
+    holder, taken = syntax.in_context(script, function)[1], syntax.call_taking(script, function)
+    if taken and syntax.callee_name(script, taken[0]) == "catch":
+        return tries_first(taken[0])
+    return holder.type == "array" and tries_first(holder) and script.mentions(b"catch")
 
 
-def _sets_flag(script: Script, earlier: Node, test: Node) -> bool:
-    attempt = syntax.enclosing(script, earlier, ("try_statement",))
-    if attempt is None or attempt.end_byte > test.start_byte:
-        return False
-    flags = re.findall(r"(\w+)\s*=\s*(?:true|false)\b", script.text(attempt))
-    return bool(set(flags) & set(re.findall(r"\w+", script.text(test))))
+def _sets_flag(attempt: str, test: str) -> bool:
+    flags = re.findall(r"(\w+)\s*=\s*(?:true|false)\b", attempt)
+    return bool(set(flags) & set(re.findall(r"\w+", test)))
 
 
 def effects(frame: Frame, site: Site, routes: list[Route]) -> Iterator[Effect]:

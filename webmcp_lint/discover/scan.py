@@ -12,7 +12,7 @@ from webmcp_lint.discover.entry_points import (
     polyfill_code,
 )
 from webmcp_lint.discover.exported import exported_tools
-from webmcp_lint.discover.forms import TOOL_ATTRIBUTE, forms_in
+from webmcp_lint.discover.forms import forms_in, has_tool_markup
 from webmcp_lint.discover.old_methods import OldCall, old_calls
 from webmcp_lint.discover.routes import routes_to
 from webmcp_lint.discover.sites import Site, marker_of, sites_in
@@ -30,7 +30,7 @@ from webmcp_lint.source.kinds import is_declaration, is_json
 from webmcp_lint.source.script import Script
 
 _API_WORDS = [word.encode() for word in (standard.ENTRY_POINT, standard.REGISTER, standard.PROVIDE)]
-_OTHER_WORDS = re.compile(rb"""unregisterTool|executeTool|Listener\(\s*["'`]tool""", re.IGNORECASE)
+_OTHER_WORDS = (b"unregistertool", b".executetool(", b"toolactivated", b"toolcancel")
 
 
 class Markers:
@@ -45,20 +45,13 @@ class Markers:
             return not is_declaration(path)
         lowered = data.lower()
         exports = self.exports if b"mcp" in lowered else self._common
-        if any(word in data for word in exports):
+        if any(map(data.__contains__, exports)):
             return not is_declaration(path)
         if b"tool" not in lowered:
             return False
         if b"registerTool" in data:
             return b"@modelcontextprotocol/" not in data and not is_declaration(path)
-        return has_tool_markup(path, data, lowered) or bool(_OTHER_WORDS.search(data))
-
-
-def has_tool_markup(path: str, data: bytes, lowered: bytes) -> bool:
-    if b"<form" in lowered or b"<iframe" in lowered:
-        spreads_attributes = re.search(rb"<form[^>]{0,300}\{\.\.\.", data) and b"tool" in lowered
-        return bool(spreads_attributes or TOOL_ATTRIBUTE.search(data))
-    return bool(re.search(rb"\stool-?(?:name|description|autosubmit)=|oolDescription=", data))
+        return has_tool_markup(data, lowered) or any(word in lowered for word in _OTHER_WORDS)
 
 
 class FileScan:
@@ -94,7 +87,7 @@ class FileScan:
         self.polyfills = {point.owner for point in points if point.assigns and point.owner}
         sites = [site for script in scripts for site in sites_in(machine, script)]
         for site in sites:
-            self._scan_site(site, sites)
+            self._scan_site(site)
         if own_code and not self.sightings:
             self.facts.clear()
             self.broken.clear()
@@ -109,10 +102,11 @@ class FileScan:
         for script, frame in frames.items():
             found = old_calls(frame)
             self.old_calls += [old for old in found if not is_own(script, old.call.start_byte)]
-            self.facts += [*consumers.listeners(frame), *consumers.consumer_calls(frame)]
+            with machine.without_callers():
+                self.facts += [*consumers.listeners(frame), *consumers.consumer_calls(frame)]
             self.facts += blind_spots.made_at_run_time(script)
         self.swaps_sets = any(old.method == "clearContext" for old in self.old_calls)
-        if has_tool_markup(self.path, data, data.lower()):
+        if has_tool_markup(data, data.lower()):
             for found_in_form in forms_in(machine, document):
                 self._add(found_in_form)
         for script in dict.fromkeys([*scripts, *(place.script for place in machine.visited)]):
@@ -127,9 +121,9 @@ class FileScan:
         else:
             self.facts.append(found)
 
-    def _scan_site(self, site: Site, sites: list[Site]) -> None:
+    def _scan_site(self, site: Site) -> None:
         span = site.place.script.span(syntax.callee(site.place.node))
-        is_fallback = not site.library and lifecycle.is_fallback(site, sites)
+        is_fallback = not site.library and lifecycle.is_fallback(site)
         if site.kind == "detached":
             self.facts.append(BadCall("detached", span))
             if site.skipped:

@@ -10,6 +10,7 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 
 _HANDLER_ATTRIBUTE = re.compile(r"(?:@|v-on:|on:?)submit(.*)")
+_LISTENS_TO_ALL = re.compile(rb"(?:document|window)\.addEventListener\(.submit|querySelectorAll")
 _ANSWER = "respondWith"
 
 
@@ -17,6 +18,9 @@ def unanswered(elements: Elements, form: Element) -> Span | None:
     project, path = elements.machine.project, form.span.file.path
     nearby = sorted({path, *project.pages.companions(path)})
     cancels: list[Span] = []
+    # A listener that cannot be tied to this form may be the one that answers.
+    if any(_may_answer(project.data(other)) for other in nearby):
+        return None
     handlers = list(_listeners(elements, form, nearby))
     for name, attribute in form.attributes.items():
         found = _HANDLER_ATTRIBUTE.fullmatch(name)
@@ -45,19 +49,13 @@ def unanswered(elements: Elements, form: Element) -> Span | None:
         cancels += [r.frame.span(r.node) for r in use.reads if r.key == "preventDefault"]
         if re.search(r"\.(?:requestS|s)ubmit\(\)", handler.span.text):
             return None
-    # Another listener, which could not be tied to this form, may give the answer.
-    for other in nearby if cancels else []:
-        data = project.data(other)
-        answers = data.count(_ANSWER.encode())
-        if answers and b"defineProperty" not in data and not _only_other_forms(elements, data):
-            return None
     return next(iter(cancels), None)
 
 
-def _only_other_forms(elements: Elements, data: bytes) -> bool:
-    return data.count(b"<form") > 1 and not re.search(
-        rb"(?:document|window)\.addEventListener\(.submit|querySelectorAll", data
-    )
+def _may_answer(data: bytes) -> bool:
+    if _ANSWER.encode() not in data or b"defineProperty" in data:  # the latter is a polyfill
+        return False
+    return data.count(b"<form") < 2 or bool(_LISTENS_TO_ALL.search(data))
 
 
 def _listeners(elements: Elements, form: Element, paths: list[str]) -> Iterator[Term]:

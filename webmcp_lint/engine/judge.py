@@ -45,6 +45,8 @@ class Judge:
         paths = {path for tool in package.tools for path in tool.files}
         paths |= {fact.span.file.path for fact in package.facts}
         paths |= {clash.second.file.path for clash in package.clashes}
+        if not any(map(is_shown, paths)):
+            return
         memo: dict[object, object] = {}
         for settings in dict.fromkeys(map(self._settings, sorted(paths))):
             for active in settings.active.values():

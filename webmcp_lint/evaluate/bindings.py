@@ -7,7 +7,7 @@ from tree_sitter import Node
 from webmcp_lint.evaluate.containers import binding_for
 from webmcp_lint.evaluate.flow import function_name, uses_of
 from webmcp_lint.evaluate.lists import callback_binding, keys_of
-from webmcp_lint.evaluate.machine import Binding, Frame, Place
+from webmcp_lint.evaluate.machine import Binding, Frame, LimitError, Place
 from webmcp_lint.evaluate.terms import Gap, Lazy, Prim, Term, items_of, number_of
 from webmcp_lint.model import limits
 from webmcp_lint.source.syntax import (
@@ -29,6 +29,9 @@ _FROM_ZERO = re.compile(r"(?:let|var)\s+\w+\s*=\s*0\s*;")
 def function_bindings(frame: Frame, function: Node) -> list[Binding]:
     found: list[Binding] = []
     span = frame.span(function).first_line()
+    if not frame.machine.seeks_callers:
+        # An error, and not an unknown value, so that nothing is remembered as unknown.
+        raise LimitError("it comes from a caller", span)
     uses = uses_of(frame.machine, Place(frame.script, function))
     recursive = [p for _, p in uses if p.script is frame.script and holds(function, p.node)]
     varying = _changed_by(recursive, function)

@@ -243,7 +243,8 @@ class Flow:
 
     def _from_key(self, script: Script, key: Node) -> None:
         name = syntax.key_name(script, key)
-        if name:
+        # The browser is what calls `execute`.
+        if name and name != "execute":
             private = name.startswith("#")
             self._from_name(name, [script.file.path] if private else self._near(script, name))
 
@@ -266,7 +267,12 @@ class Flow:
     def _near(self, script: Script, name: str) -> list[str]:
         """The files that have a key's name, narrowed when that name is a common word."""
         project, path = self._machine.project, script.file.path
-        paths = project.mentioning(name)
+        pages = project.pages.loading(path)
+        paths = [
+            other
+            for other in project.mentioning(name)
+            if not (pages and (theirs := project.pages.loading(other)) and not pages & theirs)
+        ]
         if len(paths) > _FEW_FILES and not _ABOUT_TOOLS.search(name):
             marks = [word.decode() for word in _EXPORTED.findall(script.data)]
             marks.append(os.path.basename(os.path.splitext(path)[0]))

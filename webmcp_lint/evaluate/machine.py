@@ -8,7 +8,8 @@ of one tool always come from the same caller and the same item.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from tree_sitter import Node
@@ -104,6 +105,7 @@ class Machine(ABC):
         self.steps = 0
         self.deadline = math.inf
         self.depth = 0
+        self.seeks_callers = True
         self.calling: list[Node] = []
         # Scripts whose text a value came from, to be checked for syntax errors.
         self.visited: list[Place] = []
@@ -149,6 +151,15 @@ class Machine(ABC):
             if self.steps > self.deadline:
                 raise
             return error.gap
+
+    @contextmanager
+    def without_callers(self) -> Iterator[None]:
+        """For questions that are not worth a search of the project for callers."""
+        before, self.seeks_callers = self.seeks_callers, False
+        try:
+            yield
+        finally:
+            self.seeks_callers = before
 
     def once(
         self, memo: dict[Hashable, Any], key: Hashable, work: Callable[[], T], on_cycle: T

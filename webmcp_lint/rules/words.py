@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 from webmcp_lint.model.surface import shorten
 
 _WORD_IN_NAME = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*(?:[a-z](?![a-z]))?|\d+[a-z]?")
 _FILLERS = re.compile(r"an?|the|this|that|it|its|is|are|of|please|just|simply|will|tool|function")
+_FINAL_S = re.compile(r"(?<=[csx]h|ss)es$|(?<=\w\w[^su])s$")
 _ENGLISH = re.compile(r"\b(?:the|an?|of|to|and|for|with|by|from|this|that|in|is|all)\b", re.I)
 _OTHER_LANGUAGE = re.compile(
     r"\b(?:el|los|las|una?|del|para|por|les?|des|une|pour|der|das|und|eine?n?|het|een|voor|il|di|uma?)\b",
@@ -19,14 +21,15 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD_IN_NAME.findall(name)]
 
 
-def content_words(text: str) -> list[str]:
+@lru_cache(maxsize=512)
+def content_words(text: str) -> tuple[str, ...]:
     """The words that carry meaning, without a plural's or a verb's final `s`."""
     found = re.findall(r"[^\W_]+|[+<>=#%]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    return [stem(word) for word in found if not _FILLERS.fullmatch(word)]
+    return tuple(stem(word) for word in found if not _FILLERS.fullmatch(word))
 
 
 def stem(word: str) -> str:
-    return re.sub(r"(?<=[csx]h|ss)es$|(?<=\w\w[^su])s$", "", word)
+    return _FINAL_S.sub("", word) if word.endswith("s") else word
 
 
 def is_english(text: str) -> bool:

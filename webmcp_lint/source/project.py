@@ -47,6 +47,7 @@ class Project:
         self.store = store
         self.progress = progress
         self.folders = [path for path in named if os.path.isdir(path)]
+        self._prefixes = tuple(os.path.join(folder, "") for folder in self.folders)
         self.packages = Packages(store, self.folders)
         self.resolver = Resolver(store, self.packages, self._workspace_manifests)
         self.is_excluded = is_excluded
@@ -74,7 +75,7 @@ class Project:
     def is_shown(self, path: str) -> bool:
         """Whether findings in this file were asked for."""
         return path in self.named_files or (
-            any(is_inside(path, folder) for folder in self.folders) and not self.is_excluded(path)
+            (path + os.sep).startswith(self._prefixes) and not self.is_excluded(path)
         )
 
     def document(self, path: str) -> Document | None:

@@ -90,7 +90,9 @@ class Script:
         return self.data.find(word, start, end) >= 0
 
     def matches(self, pattern: re.Pattern[bytes], node: Node) -> bool:
-        return bool(pattern.search(self.data, node.start_byte, node.end_byte))
+        if (pattern, node.id) not in self.cache:
+            self.cache[pattern, node.id] = pattern.search(self.data, *node.byte_range)
+        return bool(self.cache[pattern, node.id])
 
     def is_templated(self, node: Node) -> bool:
         """Whether a server's placeholder stands inside the node."""
