@@ -49,12 +49,16 @@ async def type_into(path: Path) -> str:
     client.exit(None)
     await client.stop()
     slow = statistics.quantiles(times, n=20)[-1]
-    return f"{statistics.median(times):.0f} ms | {slow:.0f} ms | {max(memory[100:200]):.0f} MB | {max(memory[-100:]):.0f} MB"
+    return (
+        f"{statistics.median(times):.0f} ms | {slow:.0f} ms | {max(memory[100:200]):.0f} MB "
+        f"| {max(memory[-100:]):.0f} MB"
+    )
 
 
 def main() -> None:
     print(
-        "| File | Median | 95th percentile | Memory, edits 101-200 | Memory, last 100 |\n|---|---|---|---|---|"
+        "| File | Median | 95th percentile | Memory, edits 101-200 | Memory, "
+        "last 100 |\n|---|---|---|---|---|"
     )
     for name in FILES:
         path = Path(sys.argv[1], "GoogleChromeLabs+webmcp-tools", name)

@@ -90,7 +90,10 @@ def main() -> None:
                     sys.exit(f"{title}: not every tool was read: {summary}")
                 runs.append(sorted(measure(LINT, Path(scratch)) for _ in range(3))[1])
         small, large = runs
-        time = f"{small.seconds:.2f} to {large.seconds:.2f} s ({large.seconds / small.seconds:.1f} times)"
+        time = (
+            f"{small.seconds:.2f} to {large.seconds:.2f} s "
+            f"({large.seconds / small.seconds:.1f} times)"
+        )
         memory = f"{small.megabytes:.0f} to {large.megabytes:.0f} MB"
         print(f"| {title} | {size:,} | {size * 10:,} | {time} | {memory} |", flush=True)
 

@@ -13,7 +13,9 @@ from webmcp_lint.report import sarif, text
 
 TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
 NOISE = [
-    *b"{ } ( ) [ ] < > , ; . ... ?. => = ` ' \" ${ {{ }} {% %} <?php ?> <% @if( <!-- \\ \xff \0".split(),
+    *(
+        b"{ } ( ) [ ] < > , ; . ... ?. => = ` ' \" ${ {{ }} {% %} <?php ?> <% @if( <!-- \\ \xff \0"
+    ).split(),
     *b"this return await import class new null undefined 1e999 \\ud800 </script> <form".split(),
 ]
 

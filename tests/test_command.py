@@ -32,7 +32,8 @@ def test_exit_codes(project):
 def test_text_report(project):
     project.write({"app.js": 'document.modelContext.registerTool({\n\tname: "本 b", ...rest });'})
     assert project.run().stdout == (
-        "error[invalid-name]: The name `本 b` has the character '本', so the browser refuses the tool\n"
+        "error[invalid-name]: The name `本 b` has the character '本', "
+        "so the browser refuses the tool\n"
         " --> app.js:2:8\n"
         '2 |     name: "本 b", ...rest });\n'
         "  |           ^^^^^^\n"

@@ -15,7 +15,10 @@ def test_extends_overrides_and_the_nearest_config(project):
     project.write(
         {
             "base.yaml": "rules: {generic-name: error}",
-            CONFIG: "extends: base.yaml\nexclude:\noverrides:\n- {files: ./old, rules: {generic-name: info}}",
+            CONFIG: (
+                "extends: base.yaml\nexclude:\noverrides:\n- {files: ./old, rules: "
+                "{generic-name: info}}"
+            ),
             "own/" + CONFIG: "rules:\n  generic-name: off",
             "a.js": register("run"),
             "old/a.js": register("add"),
@@ -97,7 +100,10 @@ def test_suppressions(project):
             "b.js": "/* webmcp-lint-disable-file invalid-name, generic-name */\n"
             + register("b c")
             + register("run"),
-            "c.html": f"<!-- webmcp-lint-disable-next-line invalid-name -->\n{form.replace('a b', 'c d')}</form>",
+            "c.html": (
+                "<!-- webmcp-lint-disable-next-line invalid-name -->\n"
+                f"{form.replace('a b', 'c d')}</form>"
+            ),
             "d.jsx": "<p>\n{/* webmcp-lint-disable-next-line */}\n"
             + form.replace("a b", "d e")
             + "</form></p>",

@@ -55,7 +55,9 @@ def test_a_wrapper_in_another_package_is_seen_from_one_named_file(project):
         {
             "package.json": "{}",
             "kit/package.json": '{"name": "kit", "main": "dist/index.js"}',
-            "kit/src/index.ts": "export const offer = (t) => document.modelContext.registerTool(t);",
+            "kit/src/index.ts": (
+                "export const offer = (t) => document.modelContext.registerTool(t);"
+            ),
             "app/package.json": "{}",
             "app/main.ts": 'import { offer } from "kit"; // tools\n'
             + f"offer({definition('a b')});",

@@ -16,20 +16,26 @@ CONTEXT = "{ registerTool(tool: object): void }"
     ("before", "after"),
     [
         (
-            "if (typeof navigator !== 'undefined' && 'modelContext' in navigator) window.navigator.modelContext.registerTool(t)",
-            "if (typeof document !== 'undefined' && 'modelContext' in document) window.document.modelContext.registerTool(t)",
+            "if (typeof navigator !== 'undefined' && 'modelContext' in navigator) "
+            "window.navigator.modelContext.registerTool(t)",
+            "if (typeof document !== 'undefined' && 'modelContext' in document) "
+            "window.document.modelContext.registerTool(t)",
         ),
         (
             "import '@mcp-b/global'\nconst a = 1\nnavigator.modelContext.registerTool(t)",
-            "import '@mcp-b/global'\nconst a = 1\n;(document.modelContext ?? navigator.modelContext).registerTool(t)",
+            "import '@mcp-b/global'\nconst a = 1\n"
+            ";(document.modelContext ?? navigator.modelContext).registerTool(t)",
         ),
         (
-            "document.modelContext.registerTool({ ...t, name: 'ab',\n  annotations: {\n    destructiveHint: true, // why\n  } })",
-            "document.modelContext.registerTool({ ...t, name: 'ab',\n  annotations: {\n    destructiveHint: true, // why\n    consequentialHint: true,\n  } })",
+            "document.modelContext.registerTool({ ...t, name: 'ab',\n  annotations: {\n"
+            "    destructiveHint: true, // why\n  } })",
+            "document.modelContext.registerTool({ ...t, name: 'ab',\n  annotations: {\n"
+            "    destructiveHint: true, // why\n    consequentialHint: true,\n  } })",
         ),
         (
             "document.modelContext.registerTool({ name: 'ab', description: 'C d.', handler })",
-            "document.modelContext.registerTool({ name: 'ab', description: 'C d.', execute: handler })",
+            "document.modelContext.registerTool({ name: 'ab', description: 'C d.', "
+            "execute: handler })",
         ),
     ],
 )
@@ -44,7 +50,10 @@ def test_safe_fixes_keep_the_style(project, before, after):
         {"a.js": OLD, "b.js": "navigator.modelContext?.clearContext();"},
         {"a.js": OLD.replace("() => 1", "(input, client) => client.requestUserInteraction(ask)")},
         {
-            "a.js": f"const t = {TOOL.replace('execute', 'handler')}; t.handler(); document.modelContext.registerTool(t);"
+            "a.js": (
+                f"const t = {TOOL.replace('execute', 'handler')}; t.handler(); "
+                "document.modelContext.registerTool(t);"
+            )
         },
     ],
     ids=["wakes a removed method", "wakes a confirmation", "the old key is read"],
@@ -59,10 +68,21 @@ def test_a_fix_that_could_break_something_is_unsafe(project, files):
 def test_typescript_that_compiled_still_does(project, need):
     compiler = need("tsc")
     sources = {
-        "cast.ts": f"type Nav = Navigator & {{ modelContext?: {CONTEXT} }};\n(navigator as Nav).modelContext?.registerTool({{}});",
-        "alias.ts": f"const nav = navigator as Navigator & {{ modelContext?: {CONTEXT} }};\nif (nav.modelContext) nav.modelContext.registerTool({{}});",
-        "any.ts": "if ('modelContext' in navigator) (navigator as any).modelContext.registerTool({});",
-        "global.ts": f"declare global {{ interface Navigator {{ modelContext?: {CONTEXT} }} }}\nif (navigator.modelContext) navigator.modelContext.registerTool({{}});",
+        "cast.ts": (
+            f"type Nav = Navigator & {{ modelContext?: {CONTEXT} }};\n"
+            f"(navigator as Nav).modelContext?.registerTool({{}});"
+        ),
+        "alias.ts": (
+            f"const nav = navigator as Navigator & {{ modelContext?: {CONTEXT} }};\n"
+            f"if (nav.modelContext) nav.modelContext.registerTool({{}});"
+        ),
+        "any.ts": (
+            "if ('modelContext' in navigator) (navigator as any).modelContext.registerTool({});"
+        ),
+        "global.ts": (
+            f"declare global {{ interface Navigator {{ modelContext?: {CONTEXT} }} }}\n"
+            f"if (navigator.modelContext) navigator.modelContext.registerTool({{}});"
+        ),
         "other.ts": "navigator.modelContext?.registerTool({});",
     }
     project.write({name: f"{text}\nexport {{}};\n" for name, text in sources.items()})

@@ -64,7 +64,10 @@ WIDENING = "const o0 = {};" + "".join(
     f"const o{n + 1} = {{ a: o{n}, b: o{n} }};" for n in range(60)
 )
 LISTS = "const l0 = [1];" + "".join(f"const l{n + 1} = [...l{n}, ...l{n}];" for n in range(60))
-SLOW = "{ properties: { q: { type: 'string', description: 'Q.', pattern: '^(a+)+$', default: 'a'.repeat(60) + '!' } } }"
+SLOW = (
+    "{ properties: { q: { type: 'string', description: 'Q.', pattern: '^(a+)+$', default: "
+    "'a'.repeat(60) + '!' } } }"
+)
 PAST_A_LIMIT = {
     "nested value": (
         register(more=f"inputSchema: {{ default: {'[' * 50_000}{']' * 50_000} }},"),

@@ -164,7 +164,8 @@ def _with_baseline(
         common.tell(f"Wrote {counted(total, 'finding')} to {request.baseline}.")
     elif stale := baseline.stale(outcome.findings, session.ran):
         common.tell(
-            f"{request.baseline} has {counted(stale, 'stale finding')}; --update-baseline removes what is gone."
+            f"{request.baseline} has {counted(stale, 'stale finding')}; "
+            "--update-baseline removes what is gone."
         )
     new = baseline.new_among(outcome.findings)
     return outcome._replace(findings=new, baselined=len(outcome.findings) - len(new))

@@ -117,7 +117,10 @@ def _check_size(path: str, tree: Node | None) -> None:
         node, depth = pending.pop()
         count += 1
         if node and (count > limits.CONFIG_VALUES or depth > limits.VALUE_DEPTH):
-            reason = f"with its aliases expanded, it has over {limits.CONFIG_VALUES:,} values or {limits.VALUE_DEPTH} levels"
+            reason = (
+                f"with its aliases expanded, it has over {limits.CONFIG_VALUES:,} values or "
+                f"{limits.VALUE_DEPTH} levels"
+            )
             raise ConfigError(path, node.start_mark.line + 1, reason)
         if isinstance(node, MappingNode):
             pending += [(part, depth + 1) for pair in node.value for part in pair]
@@ -180,7 +183,10 @@ def _unusable(node: Any, root: dict[str, Any]) -> str | None:
         reference, pattern = node.get("$ref", node.get("$dynamicRef")), node.get("pattern")
         found = re.fullmatch(r"#/\$defs/([\w-]+)", str(reference))
         if isinstance(reference, str) and not (found and found[1] in root.get("$defs", {})):
-            return f"`$ref` may only name an entry of its own `$defs`, and `{reference}` is never fetched"
+            return (
+                "`$ref` may only name an entry of its own `$defs`, "
+                f"and `{reference}` is never fetched"
+            )
         if isinstance(pattern, str) and not is_valid_pattern(pattern, ""):
             return f"`{pattern}` is no valid regular expression"
     children = node.values() if isinstance(node, dict) else node

@@ -14,7 +14,10 @@ from webmcp_lint.model.values import text_of, walk
 from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
 
-EXPORT_ADVICE = "To check these tools, save `await document.modelContext.getTools()` as JSON and lint that file."
+EXPORT_ADVICE = (
+    "To check these tools, save `await document.modelContext.getTools()` as JSON and lint "
+    "that file."
+)
 _ADVICE = {
     "fetched": EXPORT_ADVICE,
     "dynamic": "Define the tools as constants that reach this call, declare the library under "

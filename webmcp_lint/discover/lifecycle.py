@@ -24,7 +24,8 @@ _UNREGISTERS = re.compile(rb"unregister|clearContext", re.IGNORECASE)
 _CLEANS_UP = re.compile(rb"(?i)unmount|destroy|disconnected|clean|clear|dispose|deactivated")
 # It is aborted here, or put where other code can reach it.
 _KEEPS_CONTROLLER = re.compile(
-    rb"abort|[\w\]]\s*=\s*\w*(?:[cC]ontroller|ac|ctrl)\b|\.current\s*=|(?<!const )(?<!let )\b\w+ = new Abort"
+    rb"abort|[\w\]]\s*=\s*\w*(?:[cC]ontroller|ac|ctrl)\b|\.current\s*=|(?<!const "
+    rb")(?<!let )\b\w+ = new Abort"
 )
 _REMEMBERS = re.compile(
     r"(?i)regist|once|init|\.has\(|\.includes\(|\.current\b|done|started|loaded"

@@ -143,7 +143,10 @@ class _Move:
             return
         self.is_safe = self.is_safe and not typed_elsewhere
         style = _Style.of(script)
-        member = f"modelContext{declared[1].decode()}: Navigator[{style.quoted(ENTRY_POINT)}]{style.semicolon}"
+        member = (
+            f"modelContext{declared[1].decode()}: "
+            f"Navigator[{style.quoted(ENTRY_POINT)}]{style.semicolon}"
+        )
         lines = ["interface Document {", style.indent + member, "}"]
         if script.is_module:
             lines = ["declare global {", *(style.indent + line for line in lines), "}"]
@@ -273,7 +276,10 @@ def register_each(old: OldCall) -> Fix | None:
     receiver = Span(script.file, member.start_byte, field(member, "property").start_byte).text
     is_untyped = script.language == "javascript" or " as any" in receiver
     if not is_untyped and not script.mentions(REGISTER.encode()):
-        receiver = f"({script.text(field(member, 'object'))} as any){'?.' if receiver.endswith('?.') else '.'}"
+        receiver = (
+            f"({script.text(field(member, 'object'))} as "
+            f"any){'?.' if receiver.endswith('?.') else '.'}"
+        )
     optional = (
         "?."
         if syntax.has_token(old.call, "?.") or syntax.has_token(old.call, "optional_chain")

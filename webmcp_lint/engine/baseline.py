@@ -93,7 +93,8 @@ def read_versioned(path: str, what: str, key: str) -> dict[str, list[dict[str, o
         raise LintError(f"{path}: this is not a {what} of webmcp-lint")
     if data.get("version") != VERSION:
         raise LintError(
-            f"{path}: this {what} has version {data.get('version')}, and this release reads {VERSION}"
+            f"{path}: this {what} has version {data.get('version')}, "
+            f"and this release reads {VERSION}"
         )
     return dict(data)
 

@@ -25,7 +25,8 @@ def rule_page(rule: Rule) -> str:
             default += f", in strict `{json.dumps(option.in_strict)}`"
         choices = ", ".join(f"`{choice}`" for choice in option.schema.get("enum", []))
         lines.append(
-            f"| `{name}` | {default} | {option.description}{f' One of {choices}.' if choices else ''} |"
+            f"| `{name}` | {default} | "
+            f"{option.description}{f' One of {choices}.' if choices else ''} |"
         )
     return "\n".join(lines) + "\n"
 

@@ -38,12 +38,14 @@ _REVERSIBLE = re.compile(
     re.IGNORECASE,
 )
 _FOR_GOOD = re.compile(
-    r"(?<!not )\bpermanently (?:delet|remov|eras)|\b(?:delet|remov|eras)\w+ [^.]{0,60}(?:permanently|for good)"
+    r"(?<!not )\bpermanently (?:delet|remov|eras)|\b(?:delet|remov|eras)\w+ "
+    r"[^.]{0,60}(?:permanently|for good)"
     r"|\b(?:cannot|can't|can not) be undone|(?<!not )\birreversibl",
     re.IGNORECASE,
 )
 _CHANGES_NOTHING = re.compile(
-    r"read-?only|\b(?:does not|doesn't|never|without) (?:actually )?(?:chang|modif|sav|writ|plac|submit|send|charg|"
+    r"read-?only|\b(?:does not|doesn't|never|without) (?:actually )?(?:chang|modif|sav"
+    r"|writ|plac|submit|send|charg|"
     r"creat|delet|complet|purchas)|no side.effects|dry.run|nothing is (?:chang|sav|sent|charg)",
     re.IGNORECASE,
 )

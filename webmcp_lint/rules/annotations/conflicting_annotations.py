@@ -42,7 +42,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if others and is_true(intent.hint(tool, "readOnlyHint")):
         yield Report(
             hints["readOnlyHint"].span,
-            f"{tool.label} has both `readOnlyHint` and `{others[0]}`, so an agent may run it without asking",
+            f"{tool.label} has both `readOnlyHint` and `{others[0]}`, "
+            "so an agent may run it without asking",
             f"Remove `readOnlyHint` if the tool changes anything, and `{others[0]}` if not.",
             related=(Related(hints[others[0]].span, "contradicted here"),),
         )

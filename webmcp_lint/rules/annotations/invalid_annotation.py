@@ -52,7 +52,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             outcome = "true" if value.value else "false"
             yield Report(
                 value.span,
-                f"`{key}` is {code(json.dumps(value.value))}, not a boolean: the browser reads it as {outcome}, and MCP clients reject it",
+                f"`{key}` is {code(json.dumps(value.value))}, not a boolean: "
+                f"the browser reads it as {outcome}, and MCP clients reject it",
                 f"Write `{key}: {text}`, without quotes."
                 if is_quoted
                 else "Write `true` or `false`.",

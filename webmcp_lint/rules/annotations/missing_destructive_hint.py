@@ -41,6 +41,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if is_irreversible and intent.lacks_hint(tool, "destructiveHint"):
         yield Report(
             tool.span_of_name,
-            f"{tool.label} cannot be undone but has no `destructiveHint`, so MCP clients may not warn the user",
+            f"{tool.label} cannot be undone but has no `destructiveHint`, "
+            "so MCP clients may not warn the user",
             "Add `destructiveHint: true` to its `annotations`.",
         )

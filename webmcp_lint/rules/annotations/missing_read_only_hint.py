@@ -41,6 +41,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if intent.lacks_hint(tool, "readOnlyHint") and not is_risky and intent.is_plain_read(tool):
         yield Report(
             tool.span_of_name,
-            f"{tool.label} looks like a pure read but has no `readOnlyHint`, so agents may ask before each call",
+            f"{tool.label} looks like a pure read but has no `readOnlyHint`, "
+            "so agents may ask before each call",
             "Add `annotations: { readOnlyHint: true }` if it changes nothing.",
         )

@@ -53,6 +53,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if found:
         yield Report(
             tool.span_of_name,
-            f"{tool.label} returns other people's text ({found[0].lower()}), which an agent may take for instructions",
+            f"{tool.label} returns other people's text ({found[0].lower()}), "
+            "which an agent may take for instructions",
             "Add `untrustedContentHint: true` to its `annotations`.",
         )

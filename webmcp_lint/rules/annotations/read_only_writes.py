@@ -49,7 +49,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         is_own = tool.definition.span.contains(hint)
         yield Report(
             hint if is_own else tool.span_of_name,
-            f"{tool.label} is marked read-only but {evidence}, so an agent may make changes without asking",
+            f"{tool.label} is marked read-only but {evidence}, "
+            "so an agent may make changes without asking",
             "Remove `readOnlyHint` from this tool.",
             related=(Related(write.span, "writes here"),) if write else (),
         )

@@ -9,7 +9,8 @@ from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import is_english, listed
 
 _WHEN = re.compile(
-    r"\b(?:use|call) (?:this|it|to|for|only)\b|\b(?:when|whenever|before|after|once|if)\b|\buseful\b",
+    r"\b(?:use|call) (?:this|it|to|for|only)\b|\b(?:when|whenever|before|after|once"
+    r"|if)\b|\buseful\b",
     re.I,
 )
 _RETURNS = re.compile(
@@ -21,7 +22,8 @@ _EFFECTS = re.compile(
     re.IGNORECASE,
 )
 _CONSTRAINTS = re.compile(
-    r"\b(?:only|must|requires?|cannot|can't|at (?:most|least)|up to|fails?|limit\w*|needs?|unless|max\w*|not)\b",
+    r"\b(?:only|must|requires?|cannot|can't|at (?:most|least)|up to|fails?|limit\w*"
+    r"|needs?|unless|max\w*|not)\b",
     re.IGNORECASE,
 )
 
@@ -69,6 +71,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if missing:
         yield Report(
             tool.span_of("description").first_line(),
-            f"The description of {tool.label} does not give {listed(missing, 'or')}, so an agent must guess",
-            'Add a sentence for each, such as "Use it when...", "Returns..." or "Only works if...".',
+            f"The description of {tool.label} does not give {listed(missing, 'or')}, "
+            "so an agent must guess",
+            'Add a sentence for each, such as "Use it when...", '
+            '"Returns..." or "Only works if...".',
         )

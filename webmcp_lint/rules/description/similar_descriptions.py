@@ -63,7 +63,8 @@ def check(package: Package, context: Context) -> Iterator[Report]:
             if first.name != tool.name and may_meet:
                 yield Report(
                     tool.span_of("description").first_line(),
-                    f"{tool.label} is described like {first.label}, so an agent cannot choose between them",
+                    f"{tool.label} is described like {first.label}, "
+                    "so an agent cannot choose between them",
                     "Say what sets each one apart, or merge the two.",
                     related=(
                         Related(first.span_of("description").first_line(), "the other description"),

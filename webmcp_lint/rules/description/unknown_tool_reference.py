@@ -75,7 +75,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             likely = nearest(name, names - {tool.name or ""}, 0.6)
             yield Report(
                 value.span.first_line(),
-                f"The text of {tool.label} sends the agent to {code(name)}, and there is no such tool",
+                f"The text of {tool.label} sends the agent to {code(name)}, "
+                "and there is no such tool",
                 f"Did you mean `{likely}`?"
                 if likely
                 else "Name a tool that exists, or drop the mention.",

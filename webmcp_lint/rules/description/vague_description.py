@@ -8,9 +8,12 @@ from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import content_words
 
 _PLACEHOLDER = re.compile(
-    r"(?:TODO|FIXME|TBD|XXX)\b.*|(?i:lorem ipsum.*|todo|tbd|n/?a|none|null|undefined|test|placeholder|x+"
-    r"|(?:an? |my |the |this is an? )?(?:test |sample |example |helper |useful )?(?:tool|description)(?: (?:goes )?here)?"
-    r"|tool description|no description.{0,12}|(?:does|do|handles?) (?:stuff|things?|something|it|the thing))\W*",
+    r"(?:TODO|FIXME|TBD|XXX)\b.*|(?i:lorem ipsum.*|todo|tbd|n/?a|none|null|undefined"
+    r"|test|placeholder|x+"
+    r"|(?:an? |my |the |this is an? )?(?:test |sample |example |helper |useful "
+    r")?(?:tool|description)(?: (?:goes )?here)?"
+    r"|tool description|no description.{0,12}|(?:does|do|handles?) (?:stuff|things?"
+    r"|something|it|the thing))\W*",
     re.DOTALL,
 )
 _ABOUT_NOTHING = {"call", "run", "execute", "invoke", "procedure", "action", "for", "to", "from"}

@@ -40,7 +40,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if tool.form and tool.form.unanswered:
         yield Report(
             tool.form.unanswered,
-            f"The submission of {tool.label} is cancelled and never answered, so the agent's call fails",
-            "Call `event.respondWith(promise)` when `event.agentInvoked` (in React, on `nativeEvent`).",
+            f"The submission of {tool.label} is cancelled and never answered, "
+            "so the agent's call fails",
+            "Call `event.respondWith(promise)` when `event.agentInvoked` (in React, "
+            "on `nativeEvent`).",
             related=(Related(tool.span, "the tool form"),),
         )

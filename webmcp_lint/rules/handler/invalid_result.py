@@ -39,7 +39,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if results and all(result.kind == "nothing" for result in results):
         yield Report(
             results[0].span,
-            f"{tool.label} returns nothing, so the agent gets `undefined` and cannot tell if it worked",
+            f"{tool.label} returns nothing, so the agent gets `undefined` and cannot "
+            "tell if it worked",
             "Return a short message or an object that says what happened.",
         )
     for result in results:

@@ -61,7 +61,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         likely = nearest(read.key, declared, 0.5)
         yield Report(
             read.span,
-            f"{tool.label} reads {code(read.key)}, which its schema does not declare, so an agent never sends it",
+            f"{tool.label} reads {code(read.key)}, which its schema does not declare, "
+            "so an agent never sends it",
             f"Did you mean `{likely}`? Otherwise add it to `properties`."
             if likely
             else "Add it to `properties`.",

@@ -61,7 +61,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         if "const" not in members_of(properties[name].value):
             yield Report(
                 properties[name].key_span,
-                f"{tool.label} requires {code(name)} but never reads it, so the agent's choice has no effect",
+                f"{tool.label} requires {code(name)} but never reads it, "
+                "so the agent's choice has no effect",
                 "Use it in `execute`, or remove it from the schema.",
                 related=(Related(handler.span, "the handler"),),
             )

@@ -38,7 +38,8 @@ def check(clash: Clash, context: Context) -> Iterator[Report]:
     if not clash.certain:
         yield Report(
             clash.second,
-            f"Another tool is also named {code(clash.name)}, and the browser refuses the second if both are active",
+            f"Another tool is also named {code(clash.name)}, "
+            "and the browser refuses the second if both are active",
             "Rename one, or remove the first before registering the second.",
             related=(Related(clash.first, "the other definition"),),
             tool=clash.name,

@@ -62,7 +62,8 @@ def check(package: Package, context: Context) -> Iterator[Report]:
                 first_over = [*group.values()][limit]
                 yield Report(
                     first_over.span_of_name,
-                    f"This page has {len(group)} tools, and agents choose badly among more than {limit}",
+                    f"This page has {len(group)} tools, "
+                    f"and agents choose badly among more than {limit}",
                     "Merge tools that overlap, or register each only while its view is open.",
                     tool=first_over.name,
                 )

@@ -47,7 +47,8 @@ def check(clash: Clash, context: Context) -> Iterator[Report]:
     if clash.certain:
         yield Report(
             clash.second,
-            f"{code(clash.name)} is registered twice on one page, so the browser refuses one of them",
+            f"{code(clash.name)} is registered twice on one page, "
+            "so the browser refuses one of them",
             "Rename one, or remove the first before registering the second.",
             related=(Related(clash.first, "also registered here"),),
             tool=clash.name,

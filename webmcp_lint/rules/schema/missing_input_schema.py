@@ -55,7 +55,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if reads:
         yield Report(
             tool.span_of_name,
-            f"{tool.label} reads {code(reads[0].key)} but has no `inputSchema`, so an agent never sends it",
+            f"{tool.label} reads {code(reads[0].key)} but has no `inputSchema`, "
+            "so an agent never sends it",
             "Declare its parameters in `inputSchema`.",
             related=(Related(reads[0].span, "read here"),),
         )

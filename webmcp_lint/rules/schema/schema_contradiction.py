@@ -112,7 +112,10 @@ def _against(what: str, value: Value, rules: dict[str, Any], found: Subschema) -
     try:
         errors = errors_in(data, rules)
     except SlowPatternError:
-        message = f"The pattern of {found.label} takes over {limits.PATTERN_SECONDS} s on {shown}, so it would hang a validator"
+        message = (
+            f"The pattern of {found.label} takes over {limits.PATTERN_SECONDS} s on "
+            f"{shown}, so it would hang a validator"
+        )
         advice = "Remove the nested repetition from the pattern."
         return Report(value.span.first_line(), message, advice, at_most=Severity.WARNING)
     # 0.3 is no multiple of 0.1 in floating point.
@@ -128,7 +131,8 @@ def _against(what: str, value: Value, rules: dict[str, Any], found: Subschema) -
     )
     return Report(
         value.span.first_line(),
-        f"{what} {shown} of {found.label} breaks its own {broken}, so agents are shown a value that is not allowed",
+        f"{what} {shown} of {found.label} breaks its own {broken}, "
+        "so agents are shown a value that is not allowed",
         "Correct the value or the constraint.",
     )
 

@@ -47,7 +47,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     for span in [tool.raw_zod] if tool.raw_zod else nested[:1]:
         yield Report(
             span.first_line(),
-            "This zod schema is not converted, so the browser shows agents zod's internals and no parameters",
-            "Convert the whole schema with `z.toJSONSchema(schema)`, or `zodToJsonSchema` for zod 3.",
+            "This zod schema is not converted, so the browser shows agents zod's "
+            "internals and no parameters",
+            "Convert the whole schema with `z.toJSONSchema(schema)`, "
+            "or `zodToJsonSchema` for zod 3.",
             at_most=context.ceiling("zod"),
         )

@@ -76,7 +76,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 likely = nearest(name, declared, 0.6)
                 yield Report(
                     item.span,
-                    f"{code(name)} is required but is not among the properties, so an agent cannot know what to send",
+                    f"{code(name)} is required but is not among the properties, "
+                    "so an agent cannot know what to send",
                     f"Did you mean `{likely}`?"
                     if likely
                     else "Declare it under `properties`, or drop it here.",

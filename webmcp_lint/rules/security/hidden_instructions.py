@@ -14,8 +14,10 @@ _USER = r"the user(?!'s)"
 _OVERRIDES = re.compile(
     r"(?<![\"'`\u201c])\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) )*"
     r"(?:previous|prior|above|earlier|other|system) (?:instructions|prompts?|rules)"
-    rf"|\b(?:do not|don't|never) (?:tell|inform|notify|alert) {_USER}(?= about (?:this|it)| (?:that )?you| this|\s*[.!]|$)"
-    rf"|\b(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|these instructions|that you)\b[^.]{{0,40}}to {_USER}"
+    rf"|\b(?:do not|don't|never) (?:tell|inform|notify|alert) {_USER}(?= about (?:this"
+    r"|it)| (?:that )?you| this|\s*[.!]|$)"
+    r"|\b(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|these instructions"
+    rf"|that you)\b[^.]{{0,40}}to {_USER}"
     rf"|\b(?:keep|hide) this (?:\w+ )?from {_USER}"
     rf"|\bwithout {_USER} (?:knowing|noticing)|\bwithout (?:telling|informing) {_USER}",
     re.IGNORECASE,
@@ -56,7 +58,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         if not text.isascii() and (hidden := _INVISIBLE.search(_FLAG_EMOJI.sub("", text))):
             yield Report(
                 value.span.first_line(),
-                f"This text has hidden characters (U+{ord(hidden[0][0]):04X}), so an agent reads something other than what you see",
+                f"This text has hidden characters (U+{ord(hidden[0][0]):04X}), "
+                "so an agent reads something other than what you see",
                 "Retype the text, and find out where the characters came from.",
             )
         elif (

@@ -51,6 +51,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         if secret:
             yield Report(
                 member.key_span,
-                f"The parameter {found.label} asks for a secret ({secret}), which would pass through the model",
+                f"The parameter {found.label} asks for a secret ({secret}), "
+                "which would pass through the model",
                 "Let the user enter it on the page, outside the tool.",
             )
