@@ -17,7 +17,9 @@ def tool(number: int, name: str = "") -> str:
     return f"""{{
   name: "{name or f"find_shelf_{number}"}",
   description: "Find the books on shelf {number}. Call find_shelf_0 first.",
-  inputSchema: {{ type: "object", properties: {{ q: {{ type: "string", description: "Words." }} }} }},
+  inputSchema: {{
+    type: "object", properties: {{ q: {{ type: "string", description: "Words." }} }},
+  }},
   annotations: {{ readOnlyHint: true }},
   execute: ({{ q }}) => ({{ found: q }}),
 }}"""

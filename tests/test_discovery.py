@@ -41,7 +41,7 @@ def test_a_finding_points_at_the_file_that_holds_the_text(project):
 
 
 def test_a_name_from_a_caller_or_a_row_is_placed_there(project):
-    source = """const offer = (name) => document.modelContext.registerTool({ name, description: "A b.", execute() {} });
+    source = """const offer = (name) => document.modelContext.registerTool({ name, ...rest });
     offer("one");
     for (const [name] of [
       ["two"],

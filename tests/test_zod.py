@@ -20,7 +20,8 @@ SHAPE = """z.object({
   table: z.record(z.string(), z.number()),
   anything: z.any(),
   mail: z.string().trim().email().refine(Boolean),
-  part: z.object({ a: z.string(), b: z.string(), c: z.string() }).omit({ c: true }).partial().extend({ d: z.null() }),
+  part: z.object({ a: z.string(), b: z.string(), c: z.string() })
+    .omit({ c: true }).partial().extend({ d: z.null() }),
   exact: z.object({ a: z.string(), b: z.string() }).pick({ a: true }).strict(),
 })"""
 CONVERSIONS = {

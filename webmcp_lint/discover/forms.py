@@ -125,6 +125,8 @@ def _in_jsx(frame: Frame) -> Iterator[Sighting | Attribute]:
             frames = [frame]
         for bound in frames:
             elements = Elements(machine, from_jsx(bound, tag))
+            if not elements.all:
+                continue
             form = elements.all[0]
             yield from _attributes(elements, form)
             if _is_tool_form(elements, form):

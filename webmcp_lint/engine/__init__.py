@@ -1,1 +1,1 @@
-"""From paths and settings to findings, and what is done with them: baselines, fixes, comparisons."""
+"""From paths and settings to findings, and on to baselines, fixes and comparisons."""

@@ -8,7 +8,7 @@ from webmcp_lint.evaluate.containers import binding_for
 from webmcp_lint.evaluate.flow import function_name, uses_of
 from webmcp_lint.evaluate.lists import callback_binding, keys_of
 from webmcp_lint.evaluate.machine import Binding, Frame, LimitError, Place
-from webmcp_lint.evaluate.terms import Gap, Lazy, Prim, Term, items_of, number_of
+from webmcp_lint.evaluate.terms import Func, Gap, Lazy, Prim, Term, items_of, number_of, present
 from webmcp_lint.model import limits
 from webmcp_lint.source.syntax import (
     arguments,
@@ -28,6 +28,7 @@ _FROM_ZERO = re.compile(r"(?:let|var)\s+\w+\s*=\s*0\s*;")
 
 def function_bindings(frame: Frame, function: Node) -> list[Binding]:
     found: list[Binding] = []
+    is_called = False
     span = frame.span(function).first_line()
     if not frame.machine.seeks_callers:
         # An error, and not an unknown value, so that nothing is remembered as unknown.
@@ -40,7 +41,10 @@ def function_bindings(frame: Frame, function: Node) -> list[Binding]:
         if place in recursive:
             continue
         if kind == "call":
-            found.append(Binding(caller=place, varying=varying))
+            if _fits(frame, function, place):
+                found.append(Binding(caller=place, varying=varying))
+            else:
+                is_called = True
         elif kind == "each":
             source = caller.value(member_object(callee(place.node)))
             is_reduce = callee_name(place.script, place.node) == "reduce"
@@ -57,7 +61,22 @@ def function_bindings(frame: Frame, function: Node) -> list[Binding]:
             found.append(Binding(rest=Gap(f"`{taker}` supplies it at run time", place.span)))
     name = function_name(frame.script, function)
     reason = f"no call of {f'`{name}`' if name else 'this function'} was found"
-    return found or [Binding(rest=Gap(reason, span, "uncalled"))]
+    return found if found or is_called else [Binding(rest=Gap(reason, span, "uncalled"))]
+
+
+def _fits(frame: Frame, function: Node, call: Place) -> bool:
+    """A closure's caller goes only with the call of the outer function that made the closure."""
+    for scope, caller in frame.env.callers():
+        inner, outer = (function, call), (scope, caller)
+        if holds(function, scope):
+            inner, outer = outer, inner
+        if holds(outer[0], inner[0]):
+            called = frame.machine.at(inner[1].script).attempt(callee(inner[1].node))
+            made = [t.frame.env.find(outer[0]) for t in present(called) if isinstance(t, Func)]
+            sources = [binding and binding.source for binding in made]
+            if sources and None not in sources and outer[1].node not in sources:
+                return False
+    return True
 
 
 def _changed_by(recursive: list[Place], function: Node) -> frozenset[int]:

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import writes
+from webmcp_lint.evaluate import mutation, writes
 from webmcp_lint.evaluate.containers import binding_for, member_value
 from webmcp_lint.evaluate.flow import uses_of
 from webmcp_lint.evaluate.machine import Binding, Frame, Place
@@ -159,7 +159,7 @@ def _after_writes(frame: Frame, old: Lazy, found: list[writes.Write], scope: Nod
     cycle: Term = Gap("it is defined in terms of itself", old.span)
     return Lazy(
         lambda: frame.machine.once(
-            frame.env.memo, key, lambda: writes.apply_all(frame, old.get(), found, scope), cycle
+            frame.env.memo, key, lambda: mutation.apply_all(frame, old.get(), found, scope), cycle
         ),
         old.span,
     )
@@ -168,7 +168,7 @@ def _after_writes(frame: Frame, old: Lazy, found: list[writes.Write], scope: Nod
 def _field_writes(
     script: Script, cls: Node, is_static: bool
 ) -> dict[str | None, list[writes.Write]]:
-    """The writes to each `this.name` of a class. Those to keys that are not named are under None."""
+    """The writes to each `this.name` of a class. Those to computed keys are under None."""
     key = "fields", cls.id, is_static
     if key not in script.cache:
         body = field(cls, "body")

@@ -219,7 +219,7 @@ def binding_for(frame: Frame, call: Node) -> Binding:
         if not exact:
             return Binding(values, rest=gap_for(source))
         values += map(Lazy.of, items)
-    return Binding(values)
+    return Binding(values, source=call)
 
 
 def argument(binding: Binding, position: int, span: Span) -> Term:

@@ -32,6 +32,8 @@ BUILT_IN_METHODS = frozenset(
 DECORATORS = ("useCallback", "memo", "forwardRef", "useEffectEvent", "observer", "debounce", "once")
 
 _ABOUT_TOOLS = re.compile(r"tool|mcp", re.IGNORECASE)
+# Hooks that give back what their callback returns.
+_GIVES_RESULT = re.compile(r"useMemo|use\w*(?:Store|Selector)")
 _EXPORTED = re.compile(
     rb"export\s+(?:default\s+)?(?:const|let|class|(?:async\s+)?function)\s+(\w+)"
 )
@@ -237,8 +239,7 @@ class Flow:
     def _from_result(self, script: Script, function: Node) -> None:
         if function.type in syntax.FUNCTIONS:
             for use in uses_of(self._machine, Place(script, function)):
-                is_memo = syntax.callee_name(*use.place) == "useMemo"
-                if use.kind == "call" or is_memo:
+                if use.kind == "call" or _GIVES_RESULT.fullmatch(syntax.callee_name(*use.place)):
                     self.from_expression(*use.place, False)
 
     def _from_key(self, script: Script, key: Node) -> None:

@@ -18,6 +18,7 @@ from webmcp_lint.evaluate.terms import (
     is_nullish,
     is_opaque,
     items_of,
+    number_of,
     options,
     present,
     string_of,
@@ -72,11 +73,18 @@ def method(machine: Machine, base: Arr, name: str, given: Binding, span: Span) -
             pieces = [Prim("", span) if is_nullish(item) else item for item in base.items]
             if separator is not None:
                 return concatenate(pieces, span, separator)
-        case "slice" | "sort" | "toSorted" | "reverse" | "toReversed":
-            return Arr(base.items, span, base.exact and name == "slice" and not given.values)
+        case "slice":
+            numbers = [number_of(lazy.get()) for lazy in given.values[:2]]
+            bounds: list[int] = [number for number in numbers if isinstance(number, int)]
+            if base.exact and not given.rest and len(bounds) == len(numbers):
+                start, end = bounds + [0, len(base.items)][len(bounds) :]
+                return Arr(base.items[start:end], span)
+            return Arr(base.items, span, False)
+        case "sort" | "toSorted" | "reverse" | "toReversed":
+            return Arr(base.items, span, False)
         case "values" | "keys" | "entries":
             return _view(base, name, span)
-        case "get" | "at":
+        case "get" | "at" | "shift" | "pop":
             return _lookup(base, argument(given, 0, span), span)
         case "includes" | "has" if base.exact and base.items:
             wanted = argument(given, 0, span)

@@ -29,6 +29,8 @@ T = TypeVar("T")
 # How many callers deep a value is chased once the tool itself is known.
 _CLIMB_LIMIT = 4
 _MOST_OPTIONS = 50
+# A search inside a value takes as much of Python's stack as this many nested expressions.
+_LEVELS_PER_SEARCH = 10
 
 
 class Place(NamedTuple):
@@ -54,6 +56,8 @@ class Binding(NamedTuple):
     # For one item of a collection: its position, and whether the collection is exact.
     position: int | None = None
     exact: bool = True
+    # The call whose arguments `values` are.
+    source: Node | None = None
 
 
 class Env:
@@ -80,6 +84,14 @@ class Env:
         while env is not None and env.scope != scope:
             env = env.parent
         return env.binding if env else None
+
+    def callers(self) -> Iterator[tuple[Node, Place]]:
+        """Each function that has been forked on, with the caller that was taken."""
+        env: Env | None = self
+        while env is not None:
+            if env.scope and env.binding and env.binding.caller and not env.binding.values:
+                yield env.scope, env.binding.caller
+            env = env.parent
 
 
 Bindings = Callable[[Env], list[Binding]]
@@ -201,9 +213,11 @@ class Machine(ABC):
         A scope around `within` is left for the frame's own world to fork on.
         """
         before, self._worlds = self._worlds, 0
+        self.depth += _LEVELS_PER_SEARCH
         try:
             return self._explore(frame, Env(parent=frame.env, is_world=True), work, within)
         finally:
+            self.depth -= _LEVELS_PER_SEARCH
             self._worlds = before
 
     def _explore(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import writes
+from webmcp_lint.evaluate import mutation, writes
 from webmcp_lint.evaluate.machine import Frame, Machine, Place
 from webmcp_lint.evaluate.terms import (
     UNDEFINED,
@@ -198,7 +198,7 @@ def _common_js(frame: Frame, span: Span) -> Term | None:
     if not found:
         return None
     start = Prim(UNDEFINED, span) if found[0].rebinds else Obj({}, script.extent.at_start())
-    return writes.apply_all(frame, start, found, script.root)
+    return mutation.apply_all(frame, start, found, script.root)
 
 
 def json_value(frame: Frame) -> Term:
@@ -285,7 +285,7 @@ def _globals(frame: Frame, name: str, span: Span) -> Iterator[Term]:
         at = machine.at(assigned[0].script)
         changes = [write for write in on_window if write.kind in ("add", "assign")]
         changes.sort(key=lambda write: not write.rebinds)
-        term = writes.apply_all(at, Prim(UNDEFINED, span), changes, at.script.root)
+        term = mutation.apply_all(at, Prim(UNDEFINED, span), changes, at.script.root)
         for option in present(term):
             # A flag on `window` is there to be set from elsewhere.
             is_flag = isinstance(option, Prim) and not isinstance(option.value, str)

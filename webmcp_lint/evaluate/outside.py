@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from webmcp_lint.evaluate import classes, lists, modules, zod
-from webmcp_lint.evaluate.containers import argument, props, spread
+from webmcp_lint.evaluate.containers import argument, binding_for, props, spread
 from webmcp_lint.evaluate.flow import DECORATORS
 from webmcp_lint.evaluate.machine import Binding, Frame
 from webmcp_lint.evaluate.terms import (
@@ -31,6 +31,7 @@ from webmcp_lint.evaluate.text import concatenate
 from webmcp_lint.evaluate.zod_schema import json_schema
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
+from webmcp_lint.source.scopes import lookup, references
 
 _EMPTIED_BY_JSON = re.compile(r"Response|(?:Type|Range|Syntax)?Error")
 
@@ -254,6 +255,8 @@ def construct(cls: Term, given: Binding, span: Span) -> Term:
         if cls.name == "Set":
             items = list({string_of(item) or id(item): item for item in items}.values())
         return Arr(items, span, exact and cls.name == "Set", "map" if cls.name == "Map" else "set")
+    if cls.name == "Promise":
+        return _promised(argument(given, 0, span), span)
     if cls.name == "AbortController":
         return Host("controller", span)
     if cls.name == "RegExp":
@@ -261,6 +264,21 @@ def construct(cls: Term, given: Binding, span: Span) -> Term:
     if _EMPTIED_BY_JSON.fullmatch(cls.name):
         return Host("emptied", span, cls.name)
     return Gap(f"a `{cls.name}` is made at run time", span)
+
+
+def _promised(executor: Term, span: Span) -> Term:
+    """What the executor of `new Promise` passes to `resolve`."""
+    unknown = Gap("a promise gives it at run time", span)
+    if not isinstance(executor, Func):
+        return unknown
+    frame = executor.frame.bind(executor.node, Binding(rest=unknown))
+    names = map(syntax.pattern_of, syntax.parameters(executor.node)[:1])
+    found: list[Term] = []
+    for resolve in filter(None, (lookup(frame.script, name) for name in names)):
+        for use in references(resolve):
+            made = syntax.call_of(frame.script, use)
+            found.append(argument(binding_for(frame, made), 0, span) if made else unknown)
+    return either(found or [unknown], span)
 
 
 def glob(frame: Frame, given: Binding, span: Span) -> Term:

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import classes, modules, writes
+from webmcp_lint.evaluate import classes, modules, mutation, writes
 from webmcp_lint.evaluate.bindings import bound_arguments, function_bindings, loop_bindings
 from webmcp_lint.evaluate.containers import argument
 from webmcp_lint.evaluate.machine import Binding, Env, Fork, Frame
@@ -64,7 +64,7 @@ def value_of(frame: Frame, variable: Variable, read_at: Node | None) -> Term:
     return machine.remember(
         home.env.memo,
         (*key, *(write.node.id for write in applied)),
-        lambda: writes.apply_all(home, initial, applied, variable.scope),
+        lambda: mutation.apply_all(home, initial, applied, variable.scope),
         initial if isinstance(initial, Obj) else cycle,
     )
 

@@ -8,7 +8,11 @@ from functools import lru_cache
 from webmcp_lint.model import limits
 
 _QUANTIFIER = re.compile(r"[*+?]|\{\d*,")
-_MATCH = "import json,sys,regress;p,f,t=json.load(sys.stdin);print(int(bool(regress.Regex(p,f).find(t))))"
+_MATCH = """
+import json, sys, regress
+pattern, flags, text = json.load(sys.stdin)
+print(int(bool(regress.Regex(pattern, flags).find(text))))
+"""
 
 
 class SlowPatternError(Exception):

@@ -115,6 +115,14 @@ def member_on(script: Script, node: Node) -> Node | None:
     return above if above.type in MEMBERS and is_field(outer, above, "object") else None
 
 
+def member_chain(script: Script, node: Node) -> tuple[Node, tuple[Node, ...]]:
+    """The whole of `node.a.b`, and each member access in it."""
+    path = []
+    while member := member_on(script, node):
+        path.append(node := member)
+    return node, tuple(path)
+
+
 def members_named(script: Script, name: str, within: Node | None = None) -> Iterator[Node]:
     """Every `x.name` and `x["name"]`."""
     for token in script.words(name, within):

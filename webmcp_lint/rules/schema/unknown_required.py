@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Object, items_of, members_of, text_of
+from webmcp_lint.model.values import Array, Object, items_of, members_of, text_of
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import UNIONS, subschemas
 from webmcp_lint.rules.words import code, nearest
@@ -70,6 +70,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             continue
         declared = members_of(properties)
         required = schema.get("required")
+        if isinstance(required, Array) and required.open:
+            # Some of its names may be filtered out, or added only along with their property.
+            continue
         for item in items_of(required):
             name = text_of(item)
             if name is not None and name not in declared:
