@@ -110,3 +110,8 @@ def test_a_long_concatenation_and_a_ref_cycle_are_simply_read(project):
     ).commit()
     assert [len(tool["description"]) for tool in project.json("list")["tools"]] == [27, 40_000]
     assert project.json("diff", "HEAD")["changes"] == []
+
+
+def test_a_jsx_form_that_is_never_closed(project):
+    project.write({"a.tsx": 'const A = () => <form toolname="a b" tooldescription="Look it up.">'})
+    assert project.json()["findings"]

@@ -167,8 +167,7 @@ def _merged(project: Project, sightings: list[Sighting]) -> list[Tool]:
     """One definition is one tool, however many calls register it."""
     groups: dict[tuple[str | None, Span], list[Sighting]] = {}
     for sighting in sightings:
-        tool = sighting.tool
-        groups.setdefault((tool.name or tool.description, tool.span), []).append(sighting)
+        groups.setdefault(sighting.tool.identity, []).append(sighting)
     tools = []
     for group in groups.values():
         best = min(

@@ -127,9 +127,9 @@ class Session:
                 tool.span.file.path
             )
             if any(is_shown(span.file.path) for span in homes) and not is_left_out:
-                known = tools.setdefault((tool.name, tool.span), tool)
+                known = tools.setdefault(tool.identity, tool)
                 both = {r.span: r for r in (*known.registrations, *tool.registrations)}
-                tools[tool.name, tool.span] = known._replace(registrations=tuple(both.values()))
+                tools[tool.identity] = known._replace(registrations=tuple(both.values()))
         problems = {
             fact
             for package in packages

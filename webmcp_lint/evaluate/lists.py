@@ -75,7 +75,7 @@ def method(machine: Machine, base: Arr, name: str, given: Binding, span: Span) -
                 return concatenate(pieces, span, separator)
         case "slice":
             numbers = [number_of(lazy.get()) for lazy in given.values[:2]]
-            bounds: list[int] = [number for number in numbers if isinstance(number, int)]
+            bounds = [int(n) for n in numbers if n is not None and float(n).is_integer()]
             if base.exact and not given.rest and len(bounds) == len(numbers):
                 start, end = bounds + [0, len(base.items)][len(bounds) :]
                 return Arr(base.items[start:end], span)

@@ -120,6 +120,11 @@ class Tool(NamedTuple):
         return f"`{shorten(self.name)}`" if self.name else "this tool"
 
     @property
+    def identity(self) -> tuple[str | None, Span]:
+        """The same for each sighting of one definition."""
+        return self.name or self.description, self.span
+
+    @property
     def description(self) -> str | None:
         return text_of(self.definition.get("description"))
 
