@@ -55,6 +55,7 @@ def test_a_polyfill_makes_an_old_name_a_warning(project):
         ),
         ("rules:\n  name-style:\n    stile: x", ":3: unknown key `stile`; did you mean `style`?"),
         ("rules:\n  name-style: warn", "did you mean `warning`?"),
+        ("rules:\n  name-style:", "and has no value"),
         ("rules:\n  name-style: {pattern: '('}", ":2: `pattern` is no valid regular expression"),
         ("rules:\n\tname-style: off", ":2: not valid YAML: YAML is indented with spaces"),
         ("exclude:\n  - *.js", "in quotes"),

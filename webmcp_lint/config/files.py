@@ -147,7 +147,8 @@ def _explained(file: ConfigFile, error: Any) -> ConfigError:
         choices = listed((f"`{choice}`" for choice in error.validator_value), "or")
         likely = nearest(str(error.instance), error.validator_value, 0.6)
         guess = f"; did you mean `{likely}`?" if likely else ""
-        return file.error(keys, f"{name} takes {choices}, not `{error.instance}`{guess}")
+        given = "and has no value" if error.instance is None else f"not `{error.instance}`{guess}"
+        return file.error(keys, f"{name} takes {choices}, {given}")
     if error.validator == "type":
         kinds = listed((_KINDS[kind] for kind in as_list(error.validator_value)), "or")
         return file.error(keys, f"{name} must be {kinds}")

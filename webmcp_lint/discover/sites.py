@@ -15,6 +15,7 @@ from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, requirements
 from webmcp_lint.source.script import Script
 
+_REGISTERS_WHEN_CALLED = ("tool", "list", "positional")
 _CONTEXT_NAME = re.compile(r"_?(?:web)?modelContext(?:Api|Ref)?|mc", re.IGNORECASE)
 
 
@@ -119,9 +120,7 @@ def _is_for_a_shim(frame: Frame, call: Node) -> bool:
 def _through_libraries(machine: Machine, script: Script) -> Iterator[Site]:
     flow = Flow(machine)
     for row in machine.libraries.rows:
-        if row.shape in ("define", "form") or not script.mentions(marker_of(row)):
-            continue
-        if row.shape == "sdk":
+        if row.shape not in _REGISTERS_WHEN_CALLED or not script.mentions(marker_of(row)):
             continue
         if row.export == "default":
             flow.from_default_import(script, row.package)
@@ -132,7 +131,7 @@ def _through_libraries(machine: Machine, script: Script) -> Iterator[Site]:
         found = present(frame.attempt(syntax.callee(use.place.node))) if use.kind == "call" else []
         for term in found:
             row_found = library_of(frame, term)
-            if row_found and row_found.shape not in ("define", "form", "sdk"):
+            if row_found and row_found.shape in _REGISTERS_WHEN_CALLED:
                 yield Site("library", use.place, row_found)
     for member in syntax.members_named(script, REGISTER) if not is_server_code(script) else ():
         frame, call = machine.at(script), syntax.call_of(script, member)
