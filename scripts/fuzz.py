@@ -1,10 +1,11 @@
 """Lint damaged samples for some seconds: `python scripts/fuzz.py SECONDS [SEED]`.
 
-Each distinct crash is printed once, with the seed that repeats it.
+Each distinct crash or hang is printed once, with the seed that repeats it. Unix only.
 """
 
 import os
 import random
+import signal
 import sys
 import time
 import traceback
@@ -16,12 +17,21 @@ os.environ["WEBMCP_LINT_TRACEBACK"] = "1"
 from mutations import SEEDS, check_survives, mutated
 
 
+PATIENCE = 10
+
+
+def give_up(*_: object) -> None:
+    raise TimeoutError(f"one input took over {PATIENCE} s")
+
+
 def main() -> int:
+    signal.signal(signal.SIGALRM, give_up)
     end = time.monotonic() + float(sys.argv[1])
     first = seed = int(sys.argv[2]) if len(sys.argv) > 2 else 0
     crashes = set()
     while time.monotonic() < end:
         source = random.Random(seed)
+        signal.alarm(PATIENCE)
         try:
             check_survives(mutated(SEEDS[source.choice(sorted(SEEDS))], source))
         except Exception as error:

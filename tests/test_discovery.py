@@ -96,3 +96,11 @@ def test_walks_skip_what_is_not_the_projects_own_code(project):
     )
     assert project.names() == ["hold_book"]
     assert [tool.name for tool in webmcp_lint.list_tools("a.test.js")] == ["skipped"]
+
+
+def test_a_polyfill_may_install_itself_through_a_loop(project):
+    polyfill = """for (const host of [navigator, document])
+      Object.defineProperty(host, "modelContext", { value: { registerTool() {} } });"""
+    project.write({"shim.js": polyfill, "a.js": register().replace("document", "navigator")})
+    found = [(f.rule, f.severity) for f in webmcp_lint.lint().findings]
+    assert found == [("legacy-entry-point", "warning")]

@@ -115,3 +115,8 @@ def test_a_long_concatenation_and_a_ref_cycle_are_simply_read(project):
 def test_a_jsx_form_that_is_never_closed(project):
     project.write({"a.tsx": 'const A = () => <form toolname="a b" tooldescription="Look it up.">'})
     assert project.json()["findings"]
+
+
+def test_a_half_typed_index(project):
+    project.write({"a.tsx": "document.modelContext.registerTool(tools[]);"})
+    assert "parse-error" in [finding["rule"] for finding in project.json()["findings"]]

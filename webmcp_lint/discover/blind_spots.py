@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate.machine import Place
-from webmcp_lint.evaluate.terms import Gap
+from webmcp_lint.evaluate.machine import Frame, Place
+from webmcp_lint.evaluate.terms import Gap, is_host
 from webmcp_lint.model import limits
 from webmcp_lint.model.spans import Span
+from webmcp_lint.model.standard import REGISTER
 from webmcp_lint.model.surface import Problem, Tool
 from webmcp_lint.model.values import text_of, walk
 from webmcp_lint.source import syntax
@@ -25,6 +26,11 @@ _ADVICE = {
     "uncalled": "If its callers are in another package, lint the folder that holds both.",
     "limit": "Make the value smaller or simpler, or lint a JSON export of `getTools()`.",
 }
+_REGISTRATION = re.compile(rb"\.(?:registerTool|provideContext)\b")
+_RUNS_ITSELF = re.compile(r"[;!(]+\s*(?:async\s*)?(?:function\b|\(\)\s*=>)")
+_NAMED = ("variable_declarator", "pair", "function_declaration")
+_SCRIPT_NAME = re.compile(r"(?i)(?<!de)(?<!java)(?<!type)script|innerHTML|__html")
+_SAMPLE_NAME = re.compile(r"(?i)sample|example|snippet|demo")
 _DEFINITION = re.compile(
     rb"registerTool|provideContext|\btoolname\s*=|\buse\w*(?:WebMCP|WebMcp|Mcp)\w*\s*\("
     rb"|\binputSchema\s*:|\bname\s*:[^;]{0,300}\bdescription\s*:"
@@ -83,17 +89,45 @@ def made_at_run_time(script: Script) -> Iterator[Problem]:
         if taken and taken[1] == 0 and syntax.callee_name(script, taken[0]) == "setAttribute":
             reason = "This form becomes a tool at run time, so it cannot be checked"
             yield Problem("unresolved", reason, script.span(taken[0]).first_line(), EXPORT_ADVICE)
-    start, end = script.extent[1:]
-    if script.language == "tsx" or not script.mentions(b"<script"):
-        return
-    for found in re.finditer(rb"\.(?:registerTool|provideContext)\(", script.data[start:end]):
-        node = script.root.descendant_for_byte_range(start + found.start(), start + found.end())
+
+
+def in_strings(script: Script, parsed: list[Script]) -> Iterator[Problem]:
+    for found in _REGISTRATION.finditer(script.data, *script.extent[1:]):
+        span = Span(script.file, found.start() + 1, found.end())
+        node = script.root.descendant_for_byte_range(span.start, span.end)
         holder = node and node.type == "string_fragment" and script.parent(node)
-        if holder and script.text(holder)[1:].lstrip().startswith("<script"):
+        if not holder or any(s is not script and s.extent.contains(span) for s in parsed):
+            continue
+        if _is_served(script, holder):
             reason = "This script is inside a string, so its tools cannot be checked"
-            span = Span(script.file, start + found.start() + 1, start + found.end() - 1)
             yield Problem("unresolved", reason, span, "Move the script to a file of its own.")
             return
+
+
+def _is_served(script: Script, string: Node) -> bool:
+    """Whether its name or its start shows that code in a string is run, and is not a sample."""
+    owner = syntax.enclosing(script, string, _NAMED)
+    name = script.text(syntax.key_of(owner)) if owner else ""
+    text = script.text(string)[1:].lstrip()
+    is_markup = text.lower().startswith(("<script", "<!doctype", "<html"))
+    return not _SAMPLE_NAME.search(name) and bool(
+        _SCRIPT_NAME.search(name)
+        or (name and f"set:html={{{name}}}".encode() in script.file.data)
+        or _RUNS_ITSELF.match(text)
+        or (is_markup and script.language != "tsx")
+    )
+
+
+def applied(frame: Frame) -> Iterator[Problem]:
+    """`registerTool.apply(...)` and `Reflect.apply(registerTool, ...)`."""
+    script = frame.script
+    for member in syntax.members_named(script, REGISTER):
+        taken = syntax.call_taking(script, member)
+        via = syntax.callee(taken[0]) if taken else syntax.member_on(script, member)
+        if via and syntax.member_name(script, via) == "apply":
+            if is_host(frame.attempt(member), "method"):
+                span = script.span(member)
+                yield unresolved(span, Gap("it is called through `apply`", span))
 
 
 def misdecoded(tool: Tool) -> Iterator[Problem]:

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.sites import Site
 from webmcp_lint.evaluate.bindings import loop_bindings
 from webmcp_lint.evaluate.containers import argument, binding_for
+from webmcp_lint.evaluate.lists import values_of
 from webmcp_lint.evaluate.machine import Binding, Fork, Frame, LimitError, Machine
 from webmcp_lint.evaluate.terms import (
     Arr,
@@ -117,14 +118,17 @@ def _arguments(frame: Frame, site: Site) -> Iterator[Received]:
     if key:
         if library and library.export == "form" and not isinstance(term, Obj):
             return
-        term = frame.machine.member(frame, term, Prim(key, span), span)
+        # Sites also pass `provideContext` a bare list, which is as plainly meant.
+        if library or not isinstance(term, Arr):
+            term = frame.machine.member(frame, term, Prim(key, span), span)
         if is_undefined(term):
             return
     if library:
         term = unwrapped(frame, term)
     extra = given.values[1] if len(given.values) > 1 else None
     if site.kind == "provide" or (library and library.shape == "list"):
-        items, exact = items_of(term)
+        is_table = site.kind == "provide" and isinstance(term, Obj) and not term.rest
+        items, exact = items_of(values_of(term, span) if is_table else term)
     else:
         items, exact = [term], True
     for index, item in enumerate(items):

@@ -44,6 +44,10 @@ def entry_points(frame: Frame) -> list[EntryPoint]:
         owner = _owner(frame, syntax.unwrap(holder))
         if owner is None:
             continue
+        if assigns and not owner:
+            # A polyfill may install itself on both objects, through a loop or a function.
+            owners = {owner_of(option) for option in present(frame.attempt(holder))}
+            owner = next((name for name in ("navigator", "document") if name in owners), "")
         found.append(EntryPoint(script, node, holder, owner, assigns))
     return sorted(found, key=lambda point: point.node.start_byte)
 

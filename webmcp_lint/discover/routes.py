@@ -111,8 +111,13 @@ def _runs_soon(use: Use) -> bool:
 
 def conditions(frame: Frame, place: Place) -> list[Guard]:
     """The guards of a call, less its loops and its tests for the API."""
-    at = frame.machine.at(place.script)
-    return [g for g in guards(*place) if g.kind != "loop" and not is_feature_test(at, g)]
+    machine, at = frame.machine, frame.machine.at(place.script)
+    return machine.once(
+        machine.root.memo,
+        ("conditions", place),
+        lambda: [g for g in guards(*place) if g.kind != "loop" and not is_feature_test(at, g)],
+        [],
+    )
 
 
 def is_feature_test(frame: Frame, guard: Guard) -> bool:

@@ -104,7 +104,13 @@ class FileScan:
             self.old_calls += [old for old in found if not is_own(script, old.call.start_byte)]
             with machine.without_callers():
                 self.facts += [*consumers.listeners(frame), *consumers.consumer_calls(frame)]
-            self.facts += blind_spots.made_at_run_time(script)
+            self.facts += [
+                *blind_spots.made_at_run_time(script),
+                *blind_spots.in_strings(script, scripts),
+            ]
+            if problems := list(blind_spots.applied(frame)):
+                self.facts += problems
+                self.broken.add(self.path)
         self.swaps_sets = any(old.method == "clearContext" for old in self.old_calls)
         if has_tool_markup(data, data.lower()):
             for found_in_form in forms_in(machine, document):
@@ -147,8 +153,8 @@ class FileScan:
         if not everything and not (site.kind == "provide" or (site.library and site.library.key)):
             gaps.append(Gap("nothing is seen to be put in its list", span))
         if len(gaps) < len(everything):
-            # A function that nothing calls adds no tool to a list that others do fill.
-            gaps = [gap for gap in gaps if gap.kind != "uncalled"]
+            # Code that never runs to its end adds no tool to a list that others do fill.
+            gaps = [gap for gap in gaps if gap.kind not in ("uncalled", "thrown")]
         if gaps and not is_fallback:
             gap = min(gaps, key=lambda found: found.kind != "limit")
             self.facts.append(blind_spots.unresolved(span, gap))

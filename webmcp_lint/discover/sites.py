@@ -31,7 +31,11 @@ class Site(NamedTuple):
 
 
 def sites_in(machine: Machine, script: Script) -> list[Site]:
-    found = [*_direct(machine, script), *_through_libraries(machine, script)]
+    found = [
+        *_computed(machine.at(script)),
+        *_direct(machine, script),
+        *_through_libraries(machine, script),
+    ]
     return list({site.place: site for site in found}.values())
 
 
@@ -42,7 +46,8 @@ def contexts_in(frame: Frame, node: Node) -> list[Host]:
 
 
 def _direct(machine: Machine, script: Script) -> Iterator[Site]:
-    for method in (REGISTER, PROVIDE):
+    # A call that may be of either method counts as the later one.
+    for method in (PROVIDE, REGISTER):
         if not script.mentions(method.encode()):
             continue
         starts = list(syntax.members_named(script, method))
@@ -56,6 +61,18 @@ def _direct(machine: Machine, script: Script) -> Iterator[Site]:
                 yield site
             elif use.kind == "each" and _is_passed_bare(machine, use.place):
                 yield Site("detached", use.place, skipped=1)
+
+
+def _computed(frame: Frame) -> Iterator[Site]:
+    """`context[method](tool)`, where the method's name is kept in a variable."""
+    script = frame.script
+    if not any(token.type == "string_fragment" for token in script.words(REGISTER)):
+        return
+    for call in syntax.descendants(script.root):
+        if call.type == "call_expression" and syntax.callee(call).type == "subscript_expression":
+            found = options(frame.attempt(syntax.callee(call)))
+            if any(isinstance(term, Host) and term.detail == REGISTER for term in found):
+                yield Site("register", Place(script, call))
 
 
 def _is_passed_bare(machine: Machine, place: Place) -> bool:
@@ -92,7 +109,7 @@ def _site_at(machine: Machine, place: Place, method: str) -> Site | None:
     script, call = place
     frame, target = machine.at(script), syntax.callee(call)
     kind: Literal["register", "provide"] = "register" if method == REGISTER else "provide"
-    if call.type != "call_expression" or _is_for_a_shim(frame, call):
+    if call.type != "call_expression" or _is_for_a_shim(frame, call) or _relays(frame, call):
         return None
     if syntax.member_name(script, target) == method:
         return Site(kind, place, is_certain=bool(contexts_in(frame, syntax.member_object(target))))
@@ -103,6 +120,18 @@ def _site_at(machine: Machine, place: Place, method: str) -> Site | None:
     if found and all(is_host(term, "method") for term in found):
         return Site("detached", place)
     return Site(kind, place) if any(is_host(term, "bound-method") for term in found) else None
+
+
+def _relays(frame: Frame, call: Node) -> bool:
+    """In a replacement for the context's own method, it gets only what the other calls pass."""
+    script = frame.script
+    _, holder = syntax.in_context(script, syntax.function_around(script, call))
+    if holder.type != "assignment_expression":
+        return False
+    target = syntax.field(holder, "left")
+    return syntax.member_name(script, target) in (REGISTER, PROVIDE) and bool(
+        contexts_in(frame, syntax.member_object(target))
+    )
 
 
 def _is_for_a_shim(frame: Frame, call: Node) -> bool:

@@ -106,7 +106,7 @@ def suppressions_in(document: Document) -> list[Suppression]:
 
 
 def _is_comment(document: Document, offset: int) -> bool:
-    for script in document.scripts:
+    for script in reversed(document.scripts):
         if script.extent.start <= offset < script.extent.end:
             node = script.root.descendant_for_byte_range(offset, offset + 1)
             return node is not None and node.type == "comment"

@@ -24,6 +24,7 @@ from webmcp_lint.evaluate.terms import (
     is_nullish,
     options,
     present,
+    read_of_nothing,
 )
 from webmcp_lint.model import standard
 from webmcp_lint.model.spans import Span
@@ -34,9 +35,12 @@ _NUMBERS = {"Number.MAX_SAFE_INTEGER": 2**53 - 1, "Number.POSITIVE_INFINITY": ma
 
 
 def access(frame: Frame, node: Node) -> Term:
-    return member(
-        frame, frame.value(field(node, "object")), key_term(frame, node), frame.span(node)
-    )
+    base, span = frame.value(field(node, "object")), frame.span(node)
+    if any(map(is_nullish, options(base))) and "?." not in span.text:
+        if not present(base):
+            return read_of_nothing(span)
+        base = either(present(base), base.span)
+    return member(frame, base, key_term(frame, node), span)
 
 
 def key_term(frame: Frame, node: Node) -> Term:

@@ -23,6 +23,7 @@ from webmcp_lint.evaluate.terms import (
     either,
     gap_for,
     is_opaque,
+    is_undefined,
     items_of,
     string_of,
     truth,
@@ -111,9 +112,12 @@ def _box(key: str, lazy: Lazy, span: Span) -> Term:
 def _ref(key: str) -> Callable[[Call], Term]:
     def make(call: Call) -> Term:
         def content() -> Term:
-            # An empty ref is there to be filled, often by the framework.
+            # A ref that is written empty is there to be filled, often by the framework.
             found = call.first
-            return found if truth(found) else Gap("it is set at run time", call.span)
+            is_passed_on = not call.span.contains(found.span)
+            if truth(found) or isinstance(found, Gap) or (is_passed_on and is_undefined(found)):
+                return found
+            return Gap("it is set at run time", call.span)
 
         return _box(key, Lazy(content, call.span), call.span)
 

@@ -15,6 +15,8 @@ from webmcp_lint.evaluate.terms import (
     given_at,
     is_undefined,
     options,
+    present,
+    read_of_nothing,
 )
 from webmcp_lint.source.syntax import key_name, key_of, parts
 
@@ -59,6 +61,9 @@ def pattern_key(frame: Frame, member: Node) -> Term:
 
 def _from_object(frame: Frame, pattern: Node, member: Node, term: Term) -> Term:
     span = frame.span(member)
+    if not present(term):
+        return read_of_nothing(span)
+    term = either(present(term), term.span)
     if member.type != "rest_pattern":
         return frame.machine.member(frame, term, pattern_key(frame, member), span)
     keys = (pattern_key(frame, other) for other in parts(pattern) if other != member)

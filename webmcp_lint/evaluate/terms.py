@@ -294,6 +294,11 @@ def gap_for(term: Term, span: Span | None = None) -> Gap:
     return Gap("it is computed at run time", span or term.span)
 
 
+def read_of_nothing(span: Span) -> Gap:
+    """Reading a key of null throws, so such code only runs with a value that was not seen."""
+    return Gap("what it is read from is set at run time", span, "thrown")
+
+
 def items_of(term: Term) -> tuple[list[Term], bool]:
     """What iterating over the term gives, and whether that list is exact."""
     if isinstance(term, Arr):

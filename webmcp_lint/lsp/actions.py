@@ -43,14 +43,14 @@ def ignore_comment(document: Document, finding: Finding) -> Edit:
 
 
 def _multi_line_strings(document: Document, span: Span) -> list[Span]:
-    scripts = (script for script in document.scripts if script.extent.contains(span))
+    scripts = [script for script in document.scripts if script.extent.contains(span)][-1:]
     nodes = ((s, s.root.descendant_for_byte_range(span.start, span.start + 1)) for s in scripts)
     found = ((s, node and syntax.enclosing(s, node, ("template_string",))) for s, node in nodes)
     return [script.span(node) for script, node in found if node]
 
 
 def _comment_form(document: Document, start: Span) -> str:
-    for script in document.scripts:
+    for script in reversed(document.scripts):
         if script.extent.contains(start):
             node = script.root.descendant_for_byte_range(start.start, start.end)
             holders = [node, *script.ancestors(node)] if node else []

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from webmcp_lint.model.spans import SourceFile, Span
+from webmcp_lint.source.inline import inline_scripts
 from webmcp_lint.source.kinds import COMPONENTS, SCRIPT_LANGUAGES, Language, is_json, suffix_of
 from webmcp_lint.source.markup import Markup, Tag, parse_markup
 from webmcp_lint.source.placeholders import front_matter, mask_script
@@ -14,6 +15,7 @@ _LANG: dict[str, Language] = {"ts": "typescript", "typescript": "typescript", "t
 
 class Document(NamedTuple):
     file: SourceFile
+    # One that lies inside another comes after it.
     scripts: list[Script]
     markup: Markup | None = None
 
@@ -28,7 +30,7 @@ def parse(file: SourceFile) -> Document:
     scripts: list[Script] = []
     if suffix in SCRIPT_LANGUAGES or is_json(file.path):
         scripts.append(Script(whole, SCRIPT_LANGUAGES.get(suffix, "javascript"), scripts))
-        return Document(file, scripts)
+        return Document(file, [*scripts, *inline_scripts(scripts[0])])
 
     if suffix == ".astro" and (code := front_matter(file)):
         scripts.append(Script(code, "typescript", scripts, is_module=True))

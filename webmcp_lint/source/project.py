@@ -149,7 +149,8 @@ class Project:
 
     def _has(self, path: str, needle: bytes) -> bool:
         data = self.data(path)
-        start = data.find(needle)
+        # The parser fills a hole in half-typed code with a name that has no letters.
+        start = data.find(needle) if needle else -1
         while start >= 0:
             end = start + len(needle)
             around = data[max(start - 1, 0) : start] + data[end : end + 1]
