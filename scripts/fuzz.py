@@ -16,7 +16,6 @@ os.environ["WEBMCP_LINT_TRACEBACK"] = "1"
 
 from mutations import SEEDS, check_survives, mutated
 
-
 PATIENCE = 10
 
 

@@ -120,3 +120,13 @@ def test_a_jsx_form_that_is_never_closed(project):
 def test_a_half_typed_index(project):
     project.write({"a.tsx": "document.modelContext.registerTool(tools[]);"})
     assert "parse-error" in [finding["rule"] for finding in project.json()["findings"]]
+
+
+def test_endless_recursion_through_writes(project):
+    source = """function convert(shape) {
+      const properties = {};
+      { properties[key] = convert(value); }
+      return { type: "object", properties };
+    }"""
+    project.write({"a.js": source + register(more="inputSchema: convert(given),")})
+    assert [finding["rule"] for finding in project.json()["findings"]] == ["unresolved-definition"]

@@ -25,6 +25,8 @@ _RELEASE = re.compile(rb"(?i)abort|unregister|clearContext|provideContext")
 _RELEASING_NAME = re.compile(
     r"(?i)abort|unregister|clear|dispose|clean|stop|teardown|destroy|reset"
 )
+_COMPONENT_FILES = (".jsx", ".tsx", ".vue", ".svelte")
+_MOUNT_POINT = re.compile(rb"""id=["']?(?:root|app)\b|type=["']?module|%\w+\.body%|\{[{%]|<[?%]""")
 _ROUTE_FILE = re.compile(
     r"[\\/](?:pages|routes|views|screens)[\\/]|(?:[\\/.+-]page|Page|View|Screen|routes)\.\w+$"
 )
@@ -97,7 +99,19 @@ def clashes(project: Project, sightings: list[Sighting], swaps_sets: bool) -> It
 
 def _on_other_pages(project: Project, first: Sighting, second: Sighting) -> bool:
     one, other = (project.pages.loading(sighting.origin) for sighting in (first, second))
-    return bool(one and other and not one & other)
+    if one and other:
+        return not one & other
+    # A bundler puts components only on a page that has a place for them.
+    pages, loose = (one, second) if one else (other, first)
+    return (
+        bool(pages)
+        and loose.origin.endswith(_COMPONENT_FILES)
+        and all(_is_static(project.data(page)) for page in pages)
+    )
+
+
+def _is_static(page: bytes) -> bool:
+    return b"<body" in page and not _MOUNT_POINT.search(page)
 
 
 def _certain(project: Project, name: str, first: Sighting, second: Sighting) -> Clash | None:

@@ -69,6 +69,9 @@ class Evaluator(Machine):
         self.depth += 1
         try:
             return handler(frame, node)
+        except RecursionError:
+            # Some levels take more of Python's stack than the limit above allows for.
+            raise LimitError("it is nested too deeply", frame.span(node)) from None
         finally:
             self.depth -= 1
 
