@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from webmcp_lint.discover.duplicates import Sighting
+from webmcp_lint.discover.sighting import Sighting
 from webmcp_lint.discover.tools import build_tools
 from webmcp_lint.evaluate.machine import Frame
 from webmcp_lint.evaluate.modules import json_value

@@ -6,10 +6,10 @@ from functools import partial
 
 from tree_sitter import Node
 
-from webmcp_lint.discover.duplicates import Sighting
 from webmcp_lint.discover.elements import Element, Elements, from_jsx, from_markup
 from webmcp_lint.discover.form_controls import Controls
 from webmcp_lint.discover.form_schema import form_schema
+from webmcp_lint.discover.sighting import Sighting
 from webmcp_lint.discover.submit import unanswered
 from webmcp_lint.discover.tools import build_tools
 from webmcp_lint.evaluate.containers import props

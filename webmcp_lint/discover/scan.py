@@ -4,7 +4,6 @@ import re
 
 from webmcp_lint.discover import blind_spots, consumers, lifecycle
 from webmcp_lint.discover.definitions import Received, bad_shape, intended, received_at
-from webmcp_lint.discover.duplicates import Sighting
 from webmcp_lint.discover.entry_points import (
     EntryPoint,
     entry_points,
@@ -15,6 +14,7 @@ from webmcp_lint.discover.exported import exported_tools
 from webmcp_lint.discover.forms import forms_in, has_tool_markup
 from webmcp_lint.discover.old_methods import OldCall, old_calls
 from webmcp_lint.discover.routes import routes_to
+from webmcp_lint.discover.sighting import Sighting
 from webmcp_lint.discover.sites import Site, marker_of, sites_in
 from webmcp_lint.discover.tools import build_tools
 from webmcp_lint.evaluate.freeze import Freezer

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from webmcp_lint.discover import migration
-from webmcp_lint.discover.duplicates import Sighting, clashes
+from webmcp_lint.discover.duplicates import clashes
 from webmcp_lint.discover.inferred import inferred_tools
 from webmcp_lint.discover.old_methods import NewerWays, is_fallback
 from webmcp_lint.discover.scan import FileScan, Markers
+from webmcp_lint.discover.sighting import Sighting
 from webmcp_lint.evaluate.evaluator import Evaluator
 from webmcp_lint.evaluate.libraries import Libraries
 from webmcp_lint.model import standard
