@@ -1,5 +1,7 @@
 """The default report: each finding with its source line, underlined."""
 
+from unicodedata import category, east_asian_width
+
 from click import style
 
 from webmcp_lint.engine.listing import relative
@@ -68,8 +70,6 @@ def _shown(data: bytes) -> str:
 
 
 def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return max(int(wcswidth(text)), 0)
+    """Terminal cells: none for a mark or a joiner, and two for a wide letter or an emoji."""
+    shown = (letter for letter in text if category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in shown)
