@@ -1,5 +1,7 @@
 """Instances, static members and `this`."""
 
+from typing import NamedTuple
+
 from tree_sitter import Node
 
 from webmcp_lint.evaluate import mutation, writes
@@ -7,6 +9,7 @@ from webmcp_lint.evaluate.containers import binding_for, member_value
 from webmcp_lint.evaluate.flow import uses_of
 from webmcp_lint.evaluate.machine import Binding, Frame, Place
 from webmcp_lint.evaluate.terms import UNDEFINED, Entry, Func, Gap, Lazy, Obj, Prim, Term, gap_for
+from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
@@ -125,19 +128,35 @@ def _fill(result: Obj, cls: Func, arguments: Binding | None, depth: int) -> None
     _add_members(result, frame, cls.node, is_static=False)
 
 
+class _Declared(NamedTuple):
+    name: str
+    node: Node
+    key_span: Span
+    span: Span
+
+
+def _declared(script: Script, cls: Node, is_static: bool) -> list[_Declared]:
+    key = "members", cls.id, is_static
+    if key not in script.cache:
+        script.cache[key] = [
+            _Declared(name, member, script.span(syntax.key_of(member)), script.span(member))
+            for member in parts(field(cls, "body"))
+            if (name := syntax.key_name(script, syntax.key_of(member)))
+            and has_token(member, "static") == is_static
+            and not has_token(member, "set")
+        ]
+    found: list[_Declared] = script.cache[key]
+    return found
+
+
 def _constructor(script: Script, cls: Node) -> Node | None:
-    methods = (node for node in parts(field(cls, "body")) if node.type == "method_definition")
-    return next((m for m in methods if script.text(syntax.key_of(m)) == "constructor"), None)
+    named = (m.node for m in _declared(script, cls, False) if m.name == "constructor")
+    return next((node for node in named if node.type == "method_definition"), None)
 
 
 def _add_members(result: Obj, frame: Frame, cls: Node, is_static: bool) -> None:
     script = frame.script
-    for member in parts(field(cls, "body")):
-        key = syntax.key_of(member)
-        name = syntax.key_name(script, key)
-        if not name or has_token(member, "static") != is_static or has_token(member, "set"):
-            continue
-        key_span, span = frame.span(key), frame.span(member)
+    for name, member, key_span, span in _declared(script, cls, is_static):
         if member.type == "method_definition" and name != "constructor":
             result.entries[name] = Entry(key_span, member_value(frame, member, result), span, True)
         elif member.type in FIELDS and (value := member.child_by_field_name("value")):
@@ -145,13 +164,13 @@ def _add_members(result: Obj, frame: Frame, cls: Node, is_static: bool) -> None:
         elif member.type in FIELDS and any(c.type == "decorator" for c in member.children):
             result.entries[name] = Entry.of(Gap("the framework sets it", span))
     scope = _constructor(script, cls) or cls
-    for name, found in _field_writes(script, cls, is_static).items():
-        if name is None:
+    for written, found in _field_writes(script, cls, is_static).items():
+        if written is None:
             result.rest = Gap("its keys are set at run time", frame.span(found[0].node))
             continue
         span = frame.span(found[0].reference)
-        old = result.entries.get(name) or Entry.of(result.rest or Prim(UNDEFINED, span), span)
-        result.entries[name] = old._replace(lazy=_after_writes(frame, old.lazy, found, scope))
+        old = result.entries.get(written) or Entry.of(result.rest or Prim(UNDEFINED, span), span)
+        result.entries[written] = old._replace(lazy=_after_writes(frame, old.lazy, found, scope))
 
 
 def _after_writes(frame: Frame, old: Lazy, found: list[writes.Write], scope: Node) -> Lazy:
