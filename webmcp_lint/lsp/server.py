@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from webmcp_lint.lsp import actions
@@ -17,8 +18,19 @@ from webmcp_lint.source.kinds import CONFIG_NAME, SOURCE_SUFFIXES, is_source
 
 FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.{NAME}"
 
+
+class _Protocol(LanguageServerProtocol):
+    def _handle_notification(self, method_name: str, params: Any) -> None:
+        super()._handle_notification(method_name, params)
+        # pygls 3.0 would keep a finished future for each keystroke.
+        for key in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[key]
+
+
 # Whole texts are asked for, as pygls miscounts lines after a form feed when it applies edits.
-server = LanguageServer(NAME, VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+server = LanguageServer(
+    NAME, VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
+)
 _workspace = Workspace()
 _convert = Converter()
 _published: dict[str, list[Finding]] = {}
