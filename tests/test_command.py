@@ -56,6 +56,20 @@ def test_colour_on_a_terminal(project, env, coloured):
     assert (b"\x1b[" in os.read(ours, 4096)) == coloured
 
 
+def test_a_long_run_shows_progress_on_a_terminal(project):
+    # This git hangs, so the run lasts until the line has been seen.
+    project.write({"app.js": BAD_NAME, "bin/git": "#!/bin/sh\nexec sleep 60\n"})
+    (project.path / "bin/git").chmod(0o755)
+    env = os.environ | {"PATH": f"{project.path}/bin:{os.environ['PATH']}"}
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(["webmcp-lint", "diff", "main"], stderr=theirs, env=env) as run:
+        os.close(theirs)
+        shown = os.read(ours, 4096)
+        run.send_signal(signal.SIGINT)
+    assert re.match(rb"\r\x1b\[K[A-Z].* \(\d+ s\)", shown)
+    assert run.returncode == 130
+
+
 def test_an_unsaved_buffer_is_checked_in_its_project(project):
     project.write({"package.json": "{}", "name.js": 'export default "taken"', "app.js": ""})
     buffer = 'import name from "./name.js";\n' + register("X").replace('"X"', "name + '!'")

@@ -12,7 +12,7 @@ from webmcp_lint.cli import common
 from webmcp_lint.config.schema import PRESETS, SEVERITIES
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.baseline import Baseline
-from webmcp_lint.engine.fixing import Rewrite, fix_in_memory, save
+from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory, save
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Outcome, Session
 from webmcp_lint.model.findings import Finding, Severity
@@ -99,9 +99,12 @@ def command(**given: Any) -> int:
         def start() -> Session:
             return Session(paths, flags, store, progress)
 
-        rewrites = _fix(request, store, start, baseline) if request.fix or request.diff else []
+        is_fixing = request.fix or request.diff
+        rewrites, refusals = _fix(request, store, start, baseline) if is_fixing else ([], [])
         session = start()
         outcome = session.check()._replace(fixed=sum(rewrite.fixes for rewrite in rewrites))
+    for path, reason in refusals:
+        common.tell(f"warning: {relative(path, common.working_folder())}: not fixed, as {reason}")
     if request.diff:
         common.show(patch.render(rewrites, common.working_folder()))
         common.tell(
@@ -140,7 +143,7 @@ def _paths(request: _Request, store: Store) -> list[str]:
 
 def _fix(
     request: _Request, store: Store, start: Callable[[], Session], baseline: Baseline | None
-) -> list[Rewrite]:
+) -> tuple[list[Rewrite], list[Refusal]]:
     def lint() -> list[Finding]:
         findings = start().check().findings
         return baseline.new_among(findings) if baseline else findings
@@ -151,9 +154,7 @@ def _fix(
             refusals.append(refusal)
             rewrites.remove(rewrite)
             store.drop_buffer(rewrite.path)
-    for path, reason in refusals:
-        common.tell(f"warning: {relative(path, common.working_folder())}: not fixed, as {reason}")
-    return rewrites
+    return rewrites, refusals
 
 
 def _with_baseline(

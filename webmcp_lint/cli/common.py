@@ -17,6 +17,7 @@ from webmcp_lint.report.plain import printable
 from webmcp_lint.source.project import Progress
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+_CLEAR = "\r\x1b[K"
 
 paths_argument = click.argument("paths", nargs=-1, type=click.Path(readable=False))
 config_option = click.option(
@@ -73,16 +74,27 @@ def progress_line() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-    due, is_shown = time.monotonic() + 1, False
+    import threading
+
+    doing, is_over = "Starting", threading.Event()
 
     def report(text: str) -> None:
-        nonlocal due, is_shown
-        if time.monotonic() >= due:
-            click.echo(f"\r\x1b[K{text}", nl=False, err=True)
-            due, is_shown = time.monotonic() + 0.1, True
+        nonlocal doing
+        doing = text
 
+    # A thread of its own keeps the line moving while one file takes all the time.
+    def draw(start: float) -> None:
+        if is_over.wait(1):
+            return
+        while not is_over.is_set():
+            click.echo(f"{_CLEAR}{doing} ({time.monotonic() - start:.0f} s)", nl=False, err=True)
+            is_over.wait(0.1)
+        click.echo(_CLEAR, nl=False, err=True)
+
+    drawer = threading.Thread(target=draw, args=[time.monotonic()], daemon=True)
+    drawer.start()
     try:
         yield report
     finally:
-        if is_shown:
-            click.echo("\r\x1b[K", nl=False, err=True)
+        is_over.set()
+        drawer.join()

@@ -61,7 +61,7 @@ class Discovery:
     def packages(self, on_crash: OnCrash) -> list[Package]:
         project = self._project
         by_root: dict[str, list[FileScan]] = {}
-        for count, path in enumerate(project.paths):
+        for count, path in enumerate(project.paths, 1):
             if path not in self._kept:
                 project.progress(f"Reading files: {count:,} of {len(project.paths):,}")
                 project.paths_used, project.words_used = set(), set()
@@ -78,6 +78,7 @@ class Discovery:
                 }:
                     by_root.setdefault(root, []).append(scan)
         project.paths_used, project.words_used = set(), set()
+        project.progress("Checking tools")
         found = []
         for root, scans in sorted(by_root.items()):
             try:
