@@ -31,6 +31,8 @@ from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, has_token, parts
 
 GLOBAL_OBJECTS = ("window", "globalThis", "self")
+# It may end a choice, as in `typeof self !== "undefined" ? self : this`.
+_GIVES_GLOBAL = re.compile(r"(?:^|[:|?]\s*)(?:window|globalThis|self|this)$")
 
 _CONSTANTS = {"undefined": UNDEFINED, "NaN": math.nan, "Infinity": math.inf}
 _BUILT_IN = re.compile(
@@ -278,7 +280,7 @@ def _globals(frame: Frame, name: str, span: Span) -> Iterator[Term]:
             members = [
                 member
                 for member in syntax.members_named(script, name)
-                if script.text(syntax.member_object(member)) in (*GLOBAL_OBJECTS, "global", "root")
+                if _is_global_object(script, syntax.member_object(member))
             ]
             on_window += writes.writes_at(script, members)
     if assigned := [write for write in on_window if write.rebinds]:
@@ -290,3 +292,19 @@ def _globals(frame: Frame, name: str, span: Span) -> Iterator[Term]:
             # A flag on `window` is there to be set from elsewhere.
             is_flag = isinstance(option, Prim) and not isinstance(option.value, str)
             yield Gap("it is set at run time", span) if is_flag else option
+
+
+def _is_global_object(script: Script, node: Node) -> bool:
+    """By its name, or as `w` is in `(function (w) { ... })(window)`."""
+    if script.text(node) in (*GLOBAL_OBJECTS, "global", "root"):
+        return True
+    variable = lookup(script, node) if node.type == "identifier" else None
+    call = variable and variable.script is script and syntax.call_of(script, variable.scope)
+    if not variable or not call:
+        return False
+    return any(
+        syntax.pattern_of(parameter) == variable.node and _GIVES_GLOBAL.search(script.text(given))
+        for parameter, given in zip(
+            syntax.parameters(variable.scope), syntax.arguments(call), strict=False
+        )
+    )
