@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -74,8 +75,6 @@ def progress_line() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-    import threading
-
     doing, is_over = "Starting", threading.Event()
 
     def report(text: str) -> None:

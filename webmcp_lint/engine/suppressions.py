@@ -106,11 +106,11 @@ def suppressions_in(document: Document) -> list[Suppression]:
 
 
 def _is_comment(document: Document, offset: int) -> bool:
-    for script in reversed(document.scripts):
-        if script.extent.start <= offset < script.extent.end:
-            node = script.root.descendant_for_byte_range(offset, offset + 1)
-            return node is not None and node.type == "comment"
-    return True
+    script = document.script_at(Span(document.file, offset, offset + 1))
+    if script is None:
+        return True
+    node = script.root.descendant_for_byte_range(offset, offset + 1)
+    return node is not None and node.type == "comment"
 
 
 def _next_lines(document: Document, line: int) -> range:

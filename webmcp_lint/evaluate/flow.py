@@ -14,7 +14,7 @@ from tree_sitter import Node
 from webmcp_lint.evaluate.machine import Machine, Place
 from webmcp_lint.evaluate.terms import Ext, Func, Gap, options, present
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import Variable, bound_names, lookup, references
+from webmcp_lint.source.scopes import Variable, bound_names, lookup, parameter_at, references
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, is_field
 
@@ -218,10 +218,8 @@ class Flow:
             functions = [option for option in options(receiver) if isinstance(option, Func)]
             before = len(self.uses)
             for function in functions:
-                for parameter in syntax.parameters(function.node)[position : position + 1]:
-                    pattern = syntax.pattern_of(parameter)
-                    if pattern.type == "identifier":
-                        self.from_variable(lookup(function.frame.script, pattern), sure)
+                parameter = parameter_at(function.frame.script, function.node, position)
+                self.from_variable(parameter, sure)
             if len(self.uses) == before:
                 self._add("callback", script, call, node, sure)
 

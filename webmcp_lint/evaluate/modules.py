@@ -299,10 +299,10 @@ def _is_global_object(script: Script, node: Node) -> bool:
     if script.text(node) in (*GLOBAL_OBJECTS, "global", "root"):
         return True
     variable = lookup(script, node) if node.type == "identifier" else None
-    call = variable and variable.script is script and syntax.call_of(script, variable.scope)
-    if not variable or not call:
+    if variable is None or variable.script is not script:
         return False
-    return any(
+    call = syntax.call_of(script, variable.scope)
+    return call is not None and any(
         syntax.pattern_of(parameter) == variable.node and _GIVES_GLOBAL.search(script.text(given))
         for parameter, given in zip(
             syntax.parameters(variable.scope), syntax.arguments(call), strict=False

@@ -30,7 +30,7 @@ from webmcp_lint.evaluate.writes import Write, writes_at
 from webmcp_lint.source import syntax
 from webmcp_lint.source.aliases import Step
 from webmcp_lint.source.guards import guards
-from webmcp_lint.source.scopes import lookup, references
+from webmcp_lint.source.scopes import parameter_at, references
 from webmcp_lint.source.syntax import field, holds
 
 _SETTERS = ("assign", "scramble", "delete")
@@ -220,16 +220,14 @@ class _Change(NamedTuple):
             result.rest = Gap(f"`{name}` may change it", frame.span(call))
             return result
         script = function.frame.script
-        for parameter in syntax.parameters(function.node)[taken[1] : taken[1] + 1]:
-            pattern = syntax.pattern_of(parameter)
-            variable = lookup(script, pattern) if pattern.type == "identifier" else None
-            found = writes_at(script, references(variable)) if variable else ()
-            if changes := [w for w in found if not w.rebinds and w.kind != "lend"]:
-                binding = binding_for(frame, call)
-                values = list(binding.values)
-                values[taken[1] : taken[1] + 1] = [Lazy.of(term)]
-                inside = function.frame.bind(function.node, binding._replace(values=values))
-                return apply_all(inside, term, changes, function.node)
+        parameter = parameter_at(script, function.node, taken[1])
+        found = writes_at(script, references(parameter)) if parameter else ()
+        if changes := [w for w in found if not w.rebinds and w.kind != "lend"]:
+            binding = binding_for(frame, call)
+            values = list(binding.values)
+            values[taken[1] : taken[1] + 1] = [Lazy.of(term)]
+            inside = function.frame.bind(function.node, binding._replace(values=values))
+            return apply_all(inside, term, changes, function.node)
         return term
 
 

@@ -32,7 +32,7 @@ from webmcp_lint.evaluate.text import concatenate
 from webmcp_lint.evaluate.zod_schema import json_schema
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import lookup, references
+from webmcp_lint.source.scopes import parameter_at, references
 
 _EMPTIED_BY_JSON = re.compile(r"Response|(?:Type|Range|Syntax)?Error")
 
@@ -276,12 +276,11 @@ def _promised(executor: Term, span: Span) -> Term:
     if not isinstance(executor, Func):
         return unknown
     frame = executor.frame.bind(executor.node, Binding(rest=unknown))
-    names = map(syntax.pattern_of, syntax.parameters(executor.node)[:1])
+    resolve = parameter_at(frame.script, executor.node, 0)
     found: list[Term] = []
-    for resolve in filter(None, (lookup(frame.script, name) for name in names)):
-        for use in references(resolve):
-            made = syntax.call_of(frame.script, use)
-            found.append(argument(binding_for(frame, made), 0, span) if made else unknown)
+    for use in references(resolve) if resolve else ():
+        made = syntax.call_of(frame.script, use)
+        found.append(argument(binding_for(frame, made), 0, span) if made else unknown)
     return either(found or [unknown], span)
 
 

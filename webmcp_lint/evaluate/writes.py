@@ -7,12 +7,7 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from webmcp_lint.evaluate.machine import Frame
-from webmcp_lint.evaluate.terms import (
-    Arr,
-    Choice,
-    Obj,
-    Term,
-)
+from webmcp_lint.evaluate.terms import Arr, Choice, Obj, Term
 from webmcp_lint.source import syntax
 from webmcp_lint.source.aliases import Step, aliases_at
 from webmcp_lint.source.scopes import Variable, lookup, references

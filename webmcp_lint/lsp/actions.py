@@ -43,22 +43,22 @@ def ignore_comment(document: Document, finding: Finding) -> Edit:
 
 
 def _multi_line_strings(document: Document, span: Span) -> list[Span]:
-    scripts = [script for script in document.scripts if script.extent.contains(span)][-1:]
-    nodes = ((s, s.root.descendant_for_byte_range(span.start, span.start + 1)) for s in scripts)
-    found = ((s, node and syntax.enclosing(s, node, ("template_string",))) for s, node in nodes)
-    return [script.span(node) for script, node in found if node]
+    script = document.script_at(span)
+    if script is None:
+        return []
+    node = script.root.descendant_for_byte_range(span.start, span.start + 1)
+    string = node and syntax.enclosing(script, node, ("template_string",))
+    return [script.span(string)] if string else []
 
 
 def _comment_form(document: Document, start: Span) -> str:
-    for script in reversed(document.scripts):
-        if script.extent.contains(start):
-            node = script.root.descendant_for_byte_range(start.start, start.end)
-            holders = [node, *script.ancestors(node)] if node else []
-            around = next(
-                (n for n in holders if n.start_byte < start.start and n.type != "jsx_text"), None
-            )
-            return "{{/* {} */}}" if around and around.type == "jsx_element" else "// {}"
-    return "<!-- {} -->" if document.markup else "// {}"
+    script = document.script_at(start)
+    if script is None:
+        return "<!-- {} -->" if document.markup else "// {}"
+    node = script.root.descendant_for_byte_range(start.start, start.end)
+    holders = [node, *script.ancestors(node)] if node else []
+    around = next((n for n in holders if n.start_byte < start.start and n.type != "jsx_text"), None)
+    return "{{/* {} */}}" if around and around.type == "jsx_element" else "// {}"
 
 
 def hover_text(tool: Tool) -> str:

@@ -71,5 +71,6 @@ def _shown(data: bytes) -> str:
 
 def _width(text: str) -> int:
     """Terminal cells: none for a mark or a joiner, and two for a wide letter or an emoji."""
+    # wcwidth knows more cases, but importing it adds about 30 ms to a run.
     shown = (letter for letter in text if category(letter) not in ("Mn", "Me", "Cf"))
     return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in shown)

@@ -19,6 +19,10 @@ class Document(NamedTuple):
     scripts: list[Script]
     markup: Markup | None = None
 
+    def script_at(self, span: Span) -> Script | None:
+        """The innermost script that holds the span."""
+        return next((s for s in reversed(self.scripts) if s.extent.contains(span)), None)
+
     def fragment(self, span: Span) -> Script:
         """Code in an attribute, which sees the names of the file's scripts."""
         return Script(span, "tsx", self.scripts)

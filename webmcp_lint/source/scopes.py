@@ -15,6 +15,7 @@ from webmcp_lint.source.syntax import (
     has_token,
     parameters,
     parts,
+    pattern_of,
 )
 
 VariableKind = Literal["variable", "parameter", "loop", "import", "declaration", "caught"]
@@ -57,6 +58,12 @@ def lookup(script: Script, node: Node, name: str | None = None) -> Variable | No
             return found
         scope = _scope_around(script, scope)
     return top_level(script.siblings, name)
+
+
+def parameter_at(script: Script, function: Node, position: int) -> Variable | None:
+    """The variable that takes this argument whole."""
+    patterns = map(pattern_of, parameters(function)[position : position + 1])
+    return next((lookup(script, p) for p in patterns if p.type == "identifier"), None)
 
 
 def top_level(scripts: list[Script], name: str) -> Variable | None:
