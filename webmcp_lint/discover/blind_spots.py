@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate.machine import Frame, Place
-from webmcp_lint.evaluate.terms import Gap, is_host
+from webmcp_lint.evaluate import Place
 from webmcp_lint.model import limits
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import REGISTER
 from webmcp_lint.model.surface import Problem, Tool
-from webmcp_lint.model.values import text_of, walk
+from webmcp_lint.model.values import Unknown, text_of, walk
 from webmcp_lint.source import syntax
+from webmcp_lint.source.document import Document
 from webmcp_lint.source.script import Script
 
 EXPORT_ADVICE = (
@@ -23,24 +23,22 @@ _ADVICE = {
     "fetched": EXPORT_ADVICE,
     "dynamic": "Define the tools as constants that reach this call, declare the library under "
     "`libraries` in .webmcp-lint.yaml, or lint a JSON export of `getTools()`.",
+    "replaced": "Build the list where this call can be seen to get it, or lint a JSON export of "
+    "`getTools()`.",
     "uncalled": "If its callers are in another package, lint the folder that holds both.",
     "limit": "Make the value smaller or simpler, or lint a JSON export of `getTools()`.",
 }
-_REGISTRATION = re.compile(rb"\.(?:registerTool|provideContext)\b")
-_RUNS_ITSELF = re.compile(r"[;!(]+\s*(?:async\s*)?(?:function\b|\(\)\s*=>)")
-_NAMED = ("variable_declarator", "pair", "function_declaration")
-_SCRIPT_NAME = re.compile(r"(?i)(?<!de)(?<!java)(?<!type)script|innerHTML|__html")
-_SAMPLE_NAME = re.compile(r"(?i)sample|example|snippet|demo")
+_API = re.compile(rb"\b(?:modelContext|registerTool|provideContext|toolname)\b")
 _DEFINITION = re.compile(
     rb"registerTool|provideContext|\btoolname\s*=|\buse\w*(?:WebMCP|WebMcp|Mcp)\w*\s*\("
     rb"|\binputSchema\s*:|\bname\s*:[^;]{0,300}\bdescription\s*:"
 )
 
 
-def unresolved(site: Span, gap: Gap) -> Problem:
-    advice = _ADVICE.get(gap.kind, _ADVICE["dynamic"])
-    reason = f"The tools that this call registers cannot be checked: {gap.reason}"
-    return Problem("unresolved", reason, site, advice, gap.span.first_line())
+def unresolved(site: Span, unknown: Unknown) -> Problem:
+    advice = _ADVICE.get(unknown.kind, _ADVICE["dynamic"])
+    reason = f"The tools that this call registers cannot be checked: {unknown.reason}"
+    return Problem("unresolved", reason, site, advice, unknown.span.first_line())
 
 
 def too_deep(script: Script, words: list[bytes]) -> Problem | None:
@@ -56,6 +54,8 @@ def too_deep(script: Script, words: list[bytes]) -> Problem | None:
 def syntax_errors(script: Script, calls: list[Node], damaged: list[Place]) -> Iterator[Problem]:
     """The first error that is in a definition or may have swallowed one."""
     around = {*calls, *(node for at, node in damaged if at is script and node != script.root)}
+    named = (token for token in script.words(REGISTER) if token.type == "property_identifier")
+    is_call_lost = not calls and any(syntax.top_statement(script, t).has_error for t in named)
     for error in script.errors():
         inside = False
         for above in script.ancestors(error):
@@ -71,7 +71,7 @@ def syntax_errors(script: Script, calls: list[Node], damaged: list[Place]) -> It
             _DEFINITION.search(script.file.line_span(script.span(error).line).text.encode())
             and statement.type == "expression_statement"
         )
-        if inside or (swallowed and not is_stray_text):
+        if inside or ((swallowed or is_call_lost) and not is_stray_text):
             what = (
                 f"`{error.type}` is missing" if error.is_missing else "This code cannot be parsed"
             )
@@ -91,43 +91,11 @@ def made_at_run_time(script: Script) -> Iterator[Problem]:
             yield Problem("unresolved", reason, script.span(taken[0]).first_line(), EXPORT_ADVICE)
 
 
-def in_strings(script: Script, parsed: list[Script]) -> Iterator[Problem]:
-    for found in _REGISTRATION.finditer(script.data, *script.extent[1:]):
-        span = Span(script.file, found.start() + 1, found.end())
-        node = script.root.descendant_for_byte_range(span.start, span.end)
-        holder = node and node.type == "string_fragment" and script.parent(node)
-        if not holder or any(s is not script and s.extent.contains(span) for s in parsed):
-            continue
-        if _is_served(script, holder):
-            reason = "This script is inside a string, so its tools cannot be checked"
-            yield Problem("unresolved", reason, span, "Move the script to a file of its own.")
-            return
-
-
-def _is_served(script: Script, string: Node) -> bool:
-    """Whether its name or its start shows that code in a string is run, and is not a sample."""
-    owner = syntax.enclosing(script, string, _NAMED)
-    name = script.text(syntax.key_of(owner)) if owner else ""
-    text = script.text(string)[1:].lstrip()
-    is_markup = text.lower().startswith(("<script", "<!doctype", "<html"))
-    return not _SAMPLE_NAME.search(name) and bool(
-        _SCRIPT_NAME.search(name)
-        or (name and f"set:html={{{name}}}".encode() in script.file.data)
-        or _RUNS_ITSELF.match(text)
-        or (is_markup and script.language != "tsx")
-    )
-
-
-def applied(frame: Frame) -> Iterator[Problem]:
-    """`registerTool.apply(...)` and `Reflect.apply(registerTool, ...)`."""
-    script = frame.script
-    for member in syntax.members_named(script, REGISTER):
-        taken = syntax.call_taking(script, member)
-        via = syntax.callee(taken[0]) if taken else syntax.member_on(script, member)
-        if via and syntax.member_name(script, via) == "apply":
-            if is_host(frame.attempt(member), "method"):
-                span = script.span(member)
-                yield unresolved(span, Gap("it is called through `apply`", span))
+def in_other_languages(document: Document) -> Iterator[Problem]:
+    for language, span in document.unread:
+        if found := _API.search(span.file.data, span.start, span.end):
+            reason = f"has {language.capitalize()}, which cannot be read, so its tools go unchecked"
+            yield Problem("unreadable", reason, Span(span.file, *found.span()), EXPORT_ADVICE)
 
 
 def misdecoded(tool: Tool) -> Iterator[Problem]:

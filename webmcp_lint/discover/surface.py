@@ -1,25 +1,22 @@
 """Putting the scans of single files together into packages."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from webmcp_lint.discover import migration
-from webmcp_lint.discover.duplicates import clashes
-from webmcp_lint.discover.inferred import inferred_tools
-from webmcp_lint.discover.old_methods import NewerWays, is_fallback
-from webmcp_lint.discover.scan import FileScan, Markers
-from webmcp_lint.discover.sighting import Sighting
-from webmcp_lint.evaluate.evaluator import Evaluator
-from webmcp_lint.evaluate.libraries import Libraries
+from webmcp_lint.discover.duplicates.clashes import clashes
+from webmcp_lint.discover.legacy import migration, polyfills
+from webmcp_lint.discover.legacy.old_methods import NewerWays, is_fallback
+from webmcp_lint.discover.markers import Markers
+from webmcp_lint.discover.occurrence import Occurrence
+from webmcp_lint.discover.registrations.inferred import inferred_tools
+from webmcp_lint.discover.registrations.libraries import Libraries
+from webmcp_lint.discover.scan import FileScan
+from webmcp_lint.evaluate import Evaluator
 from webmcp_lint.model import standard
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Fact, LegacyRead, MethodUse, Package, Tool
 from webmcp_lint.source.project import Project
-
-_OLD_NAMES = ("navigator", "unregister", "executeTool", standard.CONFIRM, *standard.OLD_METHODS)
-_POLYFILL = re.compile("|".join(map(re.escape, standard.POLYFILL_PACKAGES)))
 
 # Told of a bug of the linter's own: the file or package in which it struck, and the exception.
 OnCrash = Callable[[str, Exception], None]
@@ -41,8 +38,8 @@ class Discovery:
     ) -> None:
         self._project = project
         self._libraries = Libraries(project.packages, declared)
-        self._markers = Markers(self._libraries)
-        self._shared = None if incremental else Evaluator(project, self._libraries)
+        self._markers = Markers(self._libraries.rows)
+        self._shared = None if incremental else Evaluator(project, self._libraries.rows)
         self._kept: dict[str, _Kept] = {}
         self._packages: dict[str, tuple[list[FileScan], Package]] = {}
 
@@ -74,7 +71,7 @@ class Discovery:
             if scan := self._kept[path].scan:
                 for root in {
                     self._root_of(path),
-                    *(self._root_of(s.origin) for s in scan.sightings),
+                    *(self._root_of(s.origin) for s in scan.occurrences),
                 }:
                     by_root.setdefault(root, []).append(scan)
         project.paths_used, project.words_used = set(), set()
@@ -93,26 +90,34 @@ class Discovery:
         return path if path.lower().endswith(".json") else self._project.packages.root_of_file(path)
 
     def _machine(self) -> Evaluator:
-        return self._shared or Evaluator(self._project, self._libraries)
+        return self._shared or Evaluator(self._project, self._libraries.rows)
 
     def _scan(self, path: str) -> FileScan | None:
         project = self._project
         if not self._markers.in_file(path, project.data(path)) or project.is_built(path):
             return None
         document = project.document(path)
-        return FileScan(self._machine(), self._markers, document) if document else None
+        return (
+            FileScan(self._machine(), self._libraries, self._markers, document)
+            if document
+            else None
+        )
 
     def _package(self, root: str, scans: list[FileScan]) -> Package:
         project = self._project
-        sightings = [s for scan in scans for s in scan.sightings if self._root_of(s.origin) == root]
+        occurrences = [
+            s for scan in scans for s in scan.occurrences if self._root_of(s.origin) == root
+        ]
         own = [scan for scan in scans if self._root_of(scan.path) == root]
-        tools = _merged(project, sightings)
+        tools = _merged(project, occurrences)
         if broken := {path for scan in own for path in scan.broken}:
-            everything = [s.tool for scan in scans for s in scan.sightings]
+            everything = [s.tool for scan in scans for s in scan.occurrences]
             tools += {
                 t.span: t for t in inferred_tools(self._machine(), root, broken, everything)
             }.values()
-        polyfilled = self._polyfilled(root, scans)
+        polyfilled = frozenset(name for scan in scans for name in scan.polyfills)
+        if polyfills.loads_a_polyfill(project, root, scans[0].path):
+            polyfilled = polyfills.EVERYTHING
         facts = [fact for scan in own for fact in scan.facts]
         facts += _old_api(project, own, tools, "navigator" in polyfilled)
         pages: dict[str, list[Tool]] = {}
@@ -124,59 +129,26 @@ class Discovery:
             tuple(tools),
             tuple(dict.fromkeys(facts)),
             tuple(
-                dict.fromkeys(clashes(project, sightings, any(scan.swaps_sets for scan in scans)))
+                dict.fromkeys(clashes(project, occurrences, any(scan.swaps_sets for scan in scans)))
             ),
             {page: tuple(found) for page, found in pages.items()},
             polyfilled,
         )
 
-    def _polyfilled(self, root: str, scans: list[FileScan]) -> frozenset[str]:
-        project = self._project
-        names: set[str] = set()
-        for scan in scans:
-            data = project.data(scan.path)
-            if scan.polyfills:
-                names |= {"api", *scan.polyfills}
-                names |= {
-                    n
-                    for n in _OLD_NAMES[1:]
-                    if re.search(rb"(?<![.\w])%s\s*[(:]" % n.encode(), data)
-                }
-        dependencies = " ".join(project.packages.dependencies(scans[0].path))
-        is_loaded = "nuxt-mcp-b" in dependencies or any(
-            _loads(project.data(path), name)
-            and (self._root_of(path) == root or name in dependencies)
-            for name in standard.POLYFILL_PACKAGES
-            for path in project.mentioning(name.lstrip("@"))
-        )
-        return frozenset(
-            {"api", "zod", *_OLD_NAMES} if is_loaded or _POLYFILL.search(dependencies) else names
-        )
 
-
-def _loads(data: bytes, package: str) -> bool:
-    """In an import or a script's address, and not merely in prose."""
-    return bool(
-        re.search(
-            rb"""(?:import|from|require|src=)\s*\(?["'](?:[^"'\s]*/)?%s(?![\w-]|\.\w)"""
-            % re.escape(package.encode()),
-            data,
-        )
-    )
-
-
-def _merged(project: Project, sightings: list[Sighting]) -> list[Tool]:
+def _merged(project: Project, occurrences: list[Occurrence]) -> list[Tool]:
     """One definition is one tool, however many calls register it."""
-    groups: dict[tuple[str | None, Span], list[Sighting]] = {}
-    for sighting in sightings:
-        groups.setdefault(sighting.tool.identity, []).append(sighting)
+    groups: dict[tuple[str | None, Span], list[Occurrence]] = {}
+    for occurrence in occurrences:
+        groups.setdefault(occurrence.tool.identity, []).append(occurrence)
     tools = []
     for group in groups.values():
         best = min(
-            (sighting.tool for sighting in group),
+            (occurrence.tool for occurrence in group),
             key=lambda tool: (
                 any(r.is_fallback for r in tool.registrations),
                 tool.kind == "inferred",
+                tool.is_possible or tool.has_possible_name,
                 not tool.is_complete,
             ),
         )
@@ -198,7 +170,7 @@ def _old_api(
     newer = NewerWays(
         registers=any(scan.registers for scan in scans),
         passes_signal=any(scan.passes_signal for scan in scans),
-        lists=any(b"getTools" in project.data(scan.path) for scan in scans),
+        lists=any(scan.lists for scan in scans),
         reads_document=False,
     )
     relied_on = [
@@ -216,10 +188,9 @@ def _old_api(
         tool.handler and tool.handler.asks_user and not tool.handler.confirms_otherwise
         for tool in tools
     )
-    unseen = any(
-        tool.handler is None and standard.CONFIRM.encode() in project.data(tool.span.file.path)
-        for tool in tools
-    )
+    unread = {tool.span.file.path for tool in tools if tool.handler is None}
+    scripts = project.scripts_naming(standard.CONFIRM, sorted(unread))
+    unseen = any(any(script.words(standard.CONFIRM)) for script in scripts)
     setting = migration.Setting(project, has_polyfill, bool(relied_on) or asks or unseen)
     for scan in scans:
         if scan.legacy_reads:

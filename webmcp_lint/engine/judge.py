@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from webmcp_lint.config.settings import ActiveRule, Configs, Settings
 from webmcp_lint.discover.surface import OnCrash
 from webmcp_lint.engine.suppressions import MARK, Suppression, suppressions_in
-from webmcp_lint.model.findings import Finding
+from webmcp_lint.model.findings import Finding, Severity
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.surface import Package, Tool, package_of_facts
-from webmcp_lint.rules.base import Context
+from webmcp_lint.model.surface import BadCall, Package, Tool, package_of_facts
+from webmcp_lint.rules.base import Context, Report, Rule
 from webmcp_lint.source.project import Project
 
 
@@ -70,13 +70,15 @@ class Judge:
             return []
         try:
             reports = list(rule.check(subject, context))
+            exact = _exact_reports(rule, subject, context, reports)
         except Exception as error:
             span: Span | None = getattr(subject, "span", None)
             error.add_note(f"in the rule {rule.id}")
             self._on_crash(span.file.path if span else context.package.root, error)
             return []
-        return [
-            Finding(
+        found = []
+        for report in reports:
+            finding = Finding(
                 rule.id,
                 rule.category,
                 min(active.severity, report.at_most),
@@ -87,8 +89,8 @@ class Judge:
                 report.related,
                 report.fix if report.fix and self._may_edit(report.fix.edits[0].span) else None,
             )
-            for report in reports
-        ]
+            found.append(finding if report.span in exact else _as_possible(finding))
+        return found
 
     def _may_edit(self, span: Span) -> bool:
         return self._project.is_shown(span.file.path) and not span.file.path.lower().endswith(
@@ -98,7 +100,7 @@ class Judge:
     def _unsuppressed(self, findings: list[Finding]) -> list[Finding]:
         # One fault gives one finding, however many tools share the place.
         distinct: dict[object, Finding] = {}
-        for finding in findings:
+        for finding in sorted(findings, key=lambda found: found.is_possible):
             is_json_text = finding.span.file.path.lower().endswith(".json")
             distinct.setdefault(
                 (finding.rule, finding.span, is_json_text and finding.message), finding
@@ -121,3 +123,20 @@ class Judge:
             document = self._project.document(path) if MARK in self._project.data(path) else None
             self._suppressions[path] = suppressions_in(document) if document else []
         return self._suppressions[path]
+
+
+def _exact_reports(rule: Rule, subject: object, context: Context, found: list[Report]) -> set[Span]:
+    """The places of the reports that hold without any value that is only possible."""
+    if not found or (isinstance(subject, Tool | BadCall) and subject.is_possible):
+        return set()
+    exact = subject.with_exact_fields() if isinstance(subject, Tool) else subject
+    return {report.span for report in (found if exact is subject else rule.check(exact, context))}
+
+
+def _as_possible(finding: Finding) -> Finding:
+    return finding._replace(
+        severity=min(finding.severity, Severity.WARNING),
+        message=f"{finding.message}; the browser may never get this value",
+        fix=finding.fix and finding.fix._replace(safe=False),
+        is_possible=True,
+    )

@@ -79,6 +79,7 @@ def tool_json(tool: Tool, root: str) -> Json:
         "kind": tool.kind,
         **view,
         "exposedTo": sorted({text for item in tool.exposed_to if (text := text_of(item))}),
+        "certainty": "possible" if tool.is_possible or tool.has_possible_name else "exact",
         "complete": tool.is_complete,
         "unknown": sorted(_unknown_parts(tool)),
         "registered_at": [
@@ -93,9 +94,10 @@ def _place(span: Span, root: str) -> Json:
 
 
 def _unknown_parts(tool: Tool) -> Iterator[str]:
-    """A JSON pointer to each part that is unknown, or that may have more than is shown."""
+    """A JSON pointer to each part that is not exact, or that may have more than is shown."""
+    exact = tool.with_exact_fields().definition
     for key in _SEEN_BY_AGENT:
-        value = tool.definition.get(key)
+        value = (tool.definition if key == "name" else exact).get(key)
         if value is not None:
             yield from _unsettled(value, f"/{key}")
         elif tool.definition.open or tool.kind == "inferred":

@@ -1,1 +1,40 @@
-"""From a JavaScript expression to its value, without running anything."""
+"""What the code's values are, without running it. Other layers import from here alone.
+
+Each answer is a `Term`: exact, `Possible` or `Unknown`. docs/development.md follows one
+registration through it.
+"""
+
+from webmcp_lint.evaluate.builtins.objects import from_json
+from webmcp_lint.evaluate.core import terms
+from webmcp_lint.evaluate.core.frames import Binding, Frame, Place, Point
+from webmcp_lint.evaluate.core.machine import LimitError, Machine
+from webmcp_lint.evaluate.core.terms import Arr, Entry, Func, Lazy, Obj, Outside, Prim, Term
+from webmcp_lint.evaluate.evaluator import Evaluator
+from webmcp_lint.evaluate.freeze import Freezer
+from webmcp_lint.evaluate.language.call_walk import called_from_outside, calls_from, entered_by
+from webmcp_lint.evaluate.language.calls import activation, call_chain, targets
+from webmcp_lint.evaluate.language.control import conditions
+from webmcp_lint.evaluate.language.literals import given_by, props
+from webmcp_lint.evaluate.language.loops import loops_around
+from webmcp_lint.evaluate.language.text import concatenate, numeric, placeholder
+from webmcp_lint.evaluate.models.browser import Controller
+from webmcp_lint.evaluate.models.schemas import as_schema
+from webmcp_lint.evaluate.models.webmcp import Method, owner_of
+from webmcp_lint.evaluate.modules.imports import json_value
+from webmcp_lint.evaluate.modules.uses import Trail, Use, uses_of
+from webmcp_lint.evaluate.questions import Likelihood, likelihood, role_of, runs_of
+
+__all__ = [  # noqa: RUF022
+    # Where to ask.
+    "Evaluator", "Machine", "Frame", "Place", "Point", "LimitError",
+    # The value of a place.
+    "terms", "Term", "Prim", "Obj", "Arr", "Func", "Outside", "Entry", "Lazy", "Freezer",
+    "Controller", "Method", "as_schema", "owner_of", "props", "json_value", "from_json",
+    "concatenate", "numeric", "placeholder",
+    # Each run of a place.
+    "runs_of", "Binding", "Likelihood", "likelihood", "conditions", "loops_around",
+    # Callers.
+    "uses_of", "Use", "Trail", "activation", "call_chain",
+    # Calls.
+    "targets", "given_by", "role_of", "calls_from", "entered_by", "called_from_outside",
+]  # fmt: skip

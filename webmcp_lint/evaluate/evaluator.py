@@ -1,14 +1,31 @@
-"""The evaluator: one handler for each kind of expression."""
+"""The evaluator: one handler for each kind of expression. Any other kind is unknown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import calls, classes, containers, members, operators, text, variables
-from webmcp_lint.evaluate.machine import Binding, Frame, LimitError, Machine
-from webmcp_lint.evaluate.terms import UNDEFINED, Func, Gap, Host, Prim, Term
+from webmcp_lint.evaluate import models
+from webmcp_lint.evaluate.builtins import table
+from webmcp_lint.evaluate.builtins.strings import RegExp
+from webmcp_lint.evaluate.changes.assignments import assigned
+from webmcp_lint.evaluate.changes.contents import contents
+from webmcp_lint.evaluate.core.frames import Binding, Frame, Point
+from webmcp_lint.evaluate.core.hooks import Call, Models
+from webmcp_lint.evaluate.core.machine import Cell, LimitError, Machine
+from webmcp_lint.evaluate.core.terms import UNDEFINED, Func, Host, Outside, Prim, Term
+from webmcp_lint.evaluate.language import (
+    calls,
+    classes,
+    literals,
+    members,
+    operators,
+    text,
+    variables,
+)
 from webmcp_lint.model import limits
-from webmcp_lint.model.spans import Span
+from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.values import Unknown
+from webmcp_lint.source.project import Project
 from webmcp_lint.source.scopes import Variable
 from webmcp_lint.source.syntax import CLASSES, FUNCTIONS, JSX_TAGS, WRAPPERS, field, parts, unwrap
 
@@ -21,7 +38,19 @@ def _inner(frame: Frame, node: Node) -> Term:
 
 
 def _regexp(frame: Frame, node: Node) -> Term:
-    return Host("regexp", frame.span(node), frame.text(field(node, "pattern")))
+    flags = node.child_by_field_name("flags")
+    pattern = frame.text(field(node, "pattern"))
+    return RegExp(frame.span(node), pattern, frame.text(flags) if flags else "")
+
+
+def _once_a_run(handler: Handler) -> Handler:
+    """For expressions that make an object, or that cost much."""
+
+    def remembered(frame: Frame, node: Node) -> Term:
+        frame = frame.around(node)
+        return frame.machine.remember(frame, node, lambda: handler(frame, node))
+
+    return remembered
 
 
 _HANDLERS: dict[str, Handler] = {
@@ -33,33 +62,39 @@ _HANDLERS: dict[str, Handler] = {
     "null": lambda frame, node: Prim(None, frame.span(node)),
     "undefined": lambda frame, node: Prim(UNDEFINED, frame.span(node)),
     "regex": _regexp,
+    "meta_property": lambda frame, node: Outside("", (frame.text(node),), frame.span(node)),
     "identifier": variables.read,
     "shorthand_property_identifier": variables.read,
     "this": classes.this,
-    "object": containers.object_literal,
-    "array": containers.array_literal,
-    "enum_declaration": containers.enumeration,
+    "object": _once_a_run(literals.object_literal),
+    "array": _once_a_run(literals.array_literal),
+    "enum_declaration": _once_a_run(literals.enumeration),
     "member_expression": members.access,
     "subscript_expression": members.access,
-    "call_expression": calls.call_expression,
-    "new_expression": calls.new_expression,
+    "call_expression": _once_a_run(calls.call_expression),
+    "new_expression": _once_a_run(calls.call_expression),
     "binary_expression": operators.binary,
     "unary_expression": operators.unary,
+    "update_expression": operators.update,
     "ternary_expression": operators.ternary,
     "assignment_expression": lambda frame, node: frame.value(field(node, "right")),
+    "augmented_assignment_expression": operators.compound_assignment,
     **dict.fromkeys((*WRAPPERS, "sequence_expression", "jsx_expression"), _inner),
-    **dict.fromkeys((*FUNCTIONS, *CLASSES), Func),
-    **dict.fromkeys(
-        (*JSX_TAGS, "jsx_element"), lambda frame, node: Host("element", frame.span(node))
-    ),
+    **dict.fromkeys((*FUNCTIONS, *CLASSES), lambda frame, node: Func(frame.outside(node), node)),
+    **dict.fromkeys((*JSX_TAGS, "jsx_element"), lambda frame, node: Host("jsx", frame.span(node))),
 }
 
 
 class Evaluator(Machine):
+    """`libraries` are the packages that register tools, with those that the user has declared."""
+
+    def __init__(self, project: Project, libraries: Sequence[Library] = ()) -> None:
+        super().__init__(project, Models([table.MODEL, *models.every_model(libraries)]))
+
     def value(self, frame: Frame, node: Node) -> Term:
         handler = _HANDLERS.get(node.type)
         if handler is None:
-            return Gap("it is computed at run time", frame.span(node))
+            return Unknown("it is computed at run time", frame.span(node))
         self.steps += 1
         if self.steps > self.deadline:
             self.spend(0, frame.span(node))
@@ -75,11 +110,20 @@ class Evaluator(Machine):
         finally:
             self.depth -= 1
 
-    def member(self, frame: Frame, base: Term, key: Term, span: Span) -> Term:
-        return members.member(frame, base, key, span)
+    def variable(self, at: Point, variable: Variable) -> Term:
+        return variables.value_of(at, variable)
 
-    def call(self, function: Term, binding: Binding, span: Span) -> Term:
-        return calls.call_function(self, function, binding, span)
+    def member(self, at: Point, base: Term, key: Term) -> Term:
+        return members.member(at, base, key)
 
-    def variable(self, frame: Frame, variable: Variable, read: Node | None = None) -> Term:
-        return variables.value_of(frame, variable, read)
+    def call(self, at: Point, function: Term, given: Binding) -> Term:
+        return calls.call_function(at, function, given)
+
+    def built_in_method(self, call: Call, base: Term, name: str) -> Term:
+        return table.built_in_method(call, base, name)
+
+    def contents(self, at: Point, term: Term, key: str | None) -> Term:
+        return contents(at, term, key)
+
+    def assigned(self, at: Point, cell: Cell) -> Term:
+        return assigned(at, cell)

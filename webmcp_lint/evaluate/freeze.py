@@ -1,22 +1,25 @@
-"""From the evaluator's terms to the model's values."""
+"""From the evaluator's terms to the model's values, as they are at one moment."""
 
-from webmcp_lint.evaluate.machine import LimitError, Machine
-from webmcp_lint.evaluate.terms import (
+from webmcp_lint.evaluate.core.frames import Point
+from webmcp_lint.evaluate.core.machine import LimitError
+from webmcp_lint.evaluate.core.terms import (
     UNDEFINED,
     Arr,
-    Choice,
+    Container,
     Entry,
-    Ext,
     Func,
-    Gap,
     Host,
     Obj,
+    Outside,
     Prim,
+    Several,
     Term,
-    gap_for,
+    identity,
+    is_replaced,
     is_undefined,
+    truth,
+    unknown_from,
 )
-from webmcp_lint.evaluate.zod import Zod
 from webmcp_lint.model import limits
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import (
@@ -25,7 +28,6 @@ from webmcp_lint.model.values import (
     Member,
     Object,
     Special,
-    SpecialKind,
     Unknown,
     Value,
     is_special,
@@ -34,32 +36,38 @@ from webmcp_lint.model.values import (
 # Less than the whole, so that one costly key leaves the others known.
 _STEPS_PER_KEY = limits.STEPS_PER_VALUE // 4
 _CONSTRUCTORS = ("String", "Number", "Boolean", "Object", "Array", "Date")
-_SPECIAL_HOSTS: dict[str, SpecialKind] = {
-    "regexp": "regexp",
-    "bigint": "bigint",
-    "controller": "controller",
-    "signal": "signal",
-    "aborted-signal": "aborted-signal",
-}
 
 
-def settled(term: Term) -> Term:
-    """An object that may be left out is judged as if it were there."""
-    if isinstance(term, Choice):
-        found = [option for option in term.options if not is_undefined(option)]
-        if len(found) == 1 and isinstance(found[0], Obj | Arr | Func | Zod):
-            return found[0]
-    return term
+def likeliest(term: Term) -> tuple[Term, bool]:
+    """The one value that is worth judging, and whether the browser may get another, or none."""
+    if not isinstance(term, Several):
+        return term, False
+    found = [
+        option for option in term.options if not is_undefined(option) and not is_replaced(option)
+    ]
+    if len(found) != 1 or isinstance(found[0], Unknown):
+        return term, False
+    only = found[0]
+    is_blank = truth(only) is False or (isinstance(only, Obj) and not only.entries)
+    if (
+        is_blank
+        and any(map(is_replaced, term.options))
+        and not isinstance(getattr(only, "value", None), bool)
+    ):
+        # A blank is there to be replaced.
+        return term, False
+    return only, True
 
 
 class Freezer:
     """Freezes the parts of one definition, and notes their files and the limits that were hit."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, at: Point) -> None:
         self.files: set[str] = set()
-        self.limits_hit: list[Gap] = []
-        self._machine = machine
-        self._inside: list[Term] = []
+        self.limits_hit: list[Unknown] = []
+        self._at = at
+        self._machine = at.machine
+        self._inside: list[object] = []
         self._key: Span | None = None
 
     def value(self, term: Term) -> Value:
@@ -68,20 +76,20 @@ class Freezer:
             return self._machine.on_budget(limits.STEPS_PER_VALUE, lambda: self._freeze(term))
         except LimitError as error:
             self._inside.clear()
-            return self._unknown(error.gap)
+            return self._unknown(error.unknown)
 
     def member(self, entry: Entry, term: Term) -> Member:
         self.files.add(entry.key_span.file.path)
         self._key = entry.key_span
-        return Member(entry.key_span, self.value(term), entry.span)
+        term, is_possible = likeliest(term)
+        return Member(entry.key_span, self.value(term), entry.span, is_possible)
 
-    def _unknown(self, gap: Gap) -> Unknown:
-        if gap.kind == "limit":
-            self.limits_hit.append(Gap(gap.reason, self._key or gap.span, "limit"))
-        return Unknown(gap.reason, gap.span)
+    def _unknown(self, unknown: Unknown) -> Unknown:
+        if unknown.kind == "limit":
+            self.limits_hit.append(unknown._replace(span=self._key or unknown.span))
+        return unknown
 
     def _freeze(self, term: Term) -> Value:
-        term = settled(term)
         span = term.span
         self.files.add(span.file.path)
         match term:
@@ -93,45 +101,51 @@ class Freezer:
                 )
             case Func():
                 return Special("function", span)
-            case Zod():
-                return Special("zod", span)
             case Arr() if term.kind != "array":
                 return Special("collection", span)
-            case Arr() | Obj():
+            case Container():
                 return self._container(term)
-            case Ext() if not term.module and term.name in _CONSTRUCTORS:
+            case Outside() if not term.module and term.name in _CONSTRUCTORS:
                 return Special("constructor", span)
-            case Host() if term.kind in _SPECIAL_HOSTS:
-                return Special(_SPECIAL_HOSTS[term.kind], span)
-            case Host(kind="json", inner=Obj()):
-                return Const("{...}", span)
-            case Choice() if all(isinstance(option, Func) for option in term.options):
+            case Host():
+                return term.frozen()
+            case Several() if all(isinstance(option, Func) for option in term.options):
                 return Special("function", span)
-            case Choice() if not any(isinstance(option, Gap) for option in term.options):
+            case Several() if not any(isinstance(option, Unknown) for option in term.options):
                 return Unknown("it depends on a condition", span)
-        return self._unknown(gap_for(term))
+        return self._unknown(unknown_from(term))
 
-    def _container(self, term: Arr | Obj) -> Value:
-        if term in self._inside:
-            return Special("cycle", term.span)
-        if isinstance(term, Obj) and (term.kind in ("instance", "ref") or "toJSON" in term.entries):
-            return Unknown("it is an instance, which decides its own JSON form", term.span)
+    def _container(self, made: Container) -> Value:
+        if identity(made) in self._inside:
+            return Special("cycle", made.span)
         if len(self._inside) >= limits.VALUE_DEPTH:
             reason = f"it is nested over {limits.VALUE_DEPTH} levels deep"
-            return self._unknown(Gap(reason, term.span, "limit"))
-        self._inside.append(term)
-        frozen: Value
-        if isinstance(term, Arr):
-            self._machine.spend(len(term.items), term.span)
-            frozen = Array(tuple(map(self._freeze, term.items)), term.span, not term.exact)
-        else:
-            self._machine.spend(len(term.entries), term.span)
-            members = {}
-            for key, entry in term.entries.items():
-                value = self._freeze(self._machine.attempt(entry.lazy.get, _STEPS_PER_KEY))
-                if not is_special(value, "undefined"):
-                    self.files.add(entry.key_span.file.path)
-                    members[key] = Member(entry.key_span, value, entry.span)
-            frozen = Object(members, term.span, bool(term.rest), term.kind == "derived")
+            return self._unknown(Unknown(reason, made.span, "limit"))
+        term = self._at.contents(made)
+        if isinstance(term, Obj) and (term.kind in ("instance", "ref") or "toJSON" in term.entries):
+            return Unknown("it is an instance, which decides its own JSON form", term.span)
+        assert isinstance(term, Arr | Obj)
+        self._inside.append(identity(made))
+        frozen = self._array(term) if isinstance(term, Arr) else self._object(term)
         self._inside.pop()
         return frozen
+
+    def _array(self, term: Arr) -> Array:
+        self._machine.spend(len(term.items), term.span)
+        found = list(map(likeliest, term.items))
+        possible = frozenset(n for n, (_, is_possible) in enumerate(found) if is_possible)
+        items = tuple(self._freeze(item) for item, _ in found)
+        return Array(items, term.span, not term.exact, possible)
+
+    def _object(self, term: Obj) -> Object:
+        self._machine.spend(len(term.entries), term.span)
+        members = {}
+        for key, entry in term.entries.items():
+            if entry.hidden:
+                continue
+            found, is_possible = likeliest(self._machine.attempt(entry.lazy.get, _STEPS_PER_KEY))
+            value = self._freeze(found)
+            if not is_special(value, "undefined"):
+                self.files.add(entry.key_span.file.path)
+                members[key] = Member(entry.key_span, value, entry.span, is_possible)
+        return Object(members, term.span, bool(term.rest), term.kind == "derived")

@@ -44,6 +44,8 @@ class Finding(NamedTuple):
     tool: str | None = None
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
+    # It rests on a value that the browser may never get.
+    is_possible: bool = False
 
     @property
     def spans(self) -> tuple[Span, ...]:

@@ -29,6 +29,12 @@ def is_valid_pattern(pattern: str, flags: str) -> bool:
     return True
 
 
+def is_quick(pattern: str, text: str) -> bool:
+    """Whether a match is sure to end soon, however it backtracks."""
+    choices = len(_QUANTIFIER.findall(pattern)) + pattern.count("|")
+    return not re.search(r"\)[*+{]", pattern) and (len(text) + 2) ** min(choices + 1, 30) < 10**8
+
+
 @lru_cache(maxsize=256)
 def matches(pattern: str, text: str) -> bool:
     """A match cannot be interrupted, so one that could backtrack runs in a process of its own."""
@@ -37,8 +43,7 @@ def matches(pattern: str, text: str) -> bool:
     flags = "u" if is_valid_pattern(pattern, "u") else ""
     if not is_valid_pattern(pattern, flags):
         return True
-    choices = len(_QUANTIFIER.findall(pattern)) + pattern.count("|")
-    if not re.search(r"\)[*+{]", pattern) and (len(text) + 2) ** min(choices + 1, 30) < 10**8:
+    if is_quick(pattern, text):
         return bool(regress.Regex(pattern, flags).find(text))
 
     import subprocess

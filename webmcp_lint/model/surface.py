@@ -9,9 +9,11 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import (
     Array,
     Const,
+    Member,
     Object,
     Unknown,
     Value,
+    exact_part,
     is_known,
     js_string,
     text_of,
@@ -103,11 +105,13 @@ class Tool(NamedTuple):
     handler: Handler | None = None
     form: Form | None = None
     library: Library | None = None
-    # Where a zod schema is handed over as it is. `definition` has its JSON Schema form.
-    raw_zod: Span | None = None
+    # A library's schema that is handed over as it is. `definition` has its JSON Schema form.
+    raw_schema: Member | None = None
     # The keys that other code reads from the definition, which a fix must leave in place.
     keys_in_use: frozenset[str] = frozenset()
     pages: frozenset[str] = frozenset()
+    # It may never be registered.
+    is_possible: bool = False
 
     @property
     def name(self) -> str | None:
@@ -121,7 +125,7 @@ class Tool(NamedTuple):
 
     @property
     def identity(self) -> tuple[str | None, Span]:
-        """The same for each sighting of one definition."""
+        """The same for each occurrence of one definition."""
         return self.name or self.description, self.span
 
     @property
@@ -149,11 +153,32 @@ class Tool(NamedTuple):
 
     @property
     def is_complete(self) -> bool:
-        keys = ("name", "description", "inputSchema", "annotations")
+        definition = self.with_exact_fields().definition
         return (
             self.kind != "inferred"
-            and not self.definition.open
-            and all(is_known(self.definition.get(key)) for key in keys)
+            and not definition.open
+            and is_known(self.definition.get("name"))
+            and all(
+                is_known(definition.get(k)) for k in ("description", "inputSchema", "annotations")
+            )
+        )
+
+    @property
+    def has_possible_name(self) -> bool:
+        return "name" in self.definition.members and self.definition.members["name"].possible
+
+    def with_exact_fields(self) -> "Tool":
+        """The tool with all that is only possible made unknown. It is itself if none is."""
+        definition = exact_part(self.definition)
+        options = [r.options and exact_part(r.options) for r in self.registrations]
+        pairs = list(zip(self.registrations, options, strict=True))
+        if definition is self.definition and all(r.options is found for r, found in pairs):
+            return self
+        assert isinstance(definition, Object)
+        return self._replace(
+            definition=definition,
+            registrations=tuple(r._replace(options=found) for r, found in pairs),
+            raw_schema=None if self.raw_schema and self.raw_schema.possible else self.raw_schema,
         )
 
     @property
@@ -180,6 +205,8 @@ class Clash(NamedTuple):
 class BadCall(NamedTuple):
     shape: CallShape
     span: Span
+    # The call may never be made with such arguments.
+    is_possible: bool = False
 
 
 class LegacyRead(NamedTuple):
@@ -272,7 +299,7 @@ class Package(NamedTuple):
     facts: tuple[Fact | UnusedSuppression, ...]
     clashes: tuple[Clash, ...]
     pages: Mapping[str, tuple[Tool, ...]]
-    # Each old name that a loaded polyfill may still supply, and "zod" if it converts schemas.
+    # Each old name that a loaded polyfill may still supply, and "schemas" if it converts those.
     polyfilled: frozenset[str]
 
     @property

@@ -15,11 +15,18 @@ SpecialKind = Literal[
     "bigint",
     "cycle",
     "collection",
-    "zod",
+    "schema",
     "controller",
     "signal",
     "aborted-signal",
 ]
+# dynamic   it is computed at run time
+# fetched   it comes from outside the source: a request, a server's template, the browser
+# limit     a budget ran out
+# uncalled  it is a parameter of a function whose callers were not found
+# thrown    the code throws before it has a value
+# replaced  it is whatever code that cannot be read may have put in the place of a known value
+UnknownKind = Literal["dynamic", "fetched", "limit", "uncalled", "thrown", "replaced"]
 
 
 class Const(NamedTuple):
@@ -30,8 +37,10 @@ class Const(NamedTuple):
 class Unknown(NamedTuple):
     """Something that only running the code would show. `span` is where the trail ended."""
 
+    # A clause that can stand in a message.
     reason: str
     span: Span
+    kind: UnknownKind = "dynamic"
 
 
 class Special(NamedTuple):
@@ -39,6 +48,9 @@ class Special(NamedTuple):
 
     kind: SpecialKind
     span: Span
+    # For a schema: the library that made it, and how to convert it.
+    library: str = ""
+    converter: str = ""
 
 
 class Array(NamedTuple):
@@ -47,6 +59,8 @@ class Array(NamedTuple):
     items: tuple["Value", ...]
     span: Span
     open: bool = False
+    # The positions of the items that the browser may never get.
+    possible: frozenset[int] = frozenset()
 
 
 class Member(NamedTuple):
@@ -55,6 +69,8 @@ class Member(NamedTuple):
     key_span: Span
     value: "Value"
     span: Span
+    # The browser may get another value, or none.
+    possible: bool = False
 
 
 class Object(NamedTuple):
@@ -63,7 +79,7 @@ class Object(NamedTuple):
     members: Mapping[str, Member]
     span: Span
     open: bool = False
-    # Built by a class, by zod or by the browser, so no literal spells these keys.
+    # Built by a class, by a library or by the browser, so no literal spells these keys.
     derived: bool = False
 
     def get(self, key: str) -> "Value | None":
@@ -124,6 +140,26 @@ def is_known(value: Value | None) -> bool:
     return value is None or not any(map(is_unsettled, walk(value)))
 
 
+def exact_part(value: Value) -> Value:
+    """The value with all that is only possible made unknown. It is the same object if none is."""
+    if isinstance(value, Object):
+        members = {key: _exact_member(member) for key, member in value.members.items()}
+        if any(member is not value.members[key] for key, member in members.items()):
+            return value._replace(members=members)
+    elif isinstance(value, Array):
+        items = [exact_part(item) for n, item in enumerate(value.items) if n not in value.possible]
+        if value.possible or any(a is not b for a, b in zip(items, value.items, strict=True)):
+            return Array(tuple(items), value.span, value.open or bool(value.possible))
+    return value
+
+
+def _exact_member(member: Member) -> Member:
+    if member.possible:
+        return Member(member.key_span, Unknown("it may be replaced", member.span), member.span)
+    value = exact_part(member.value)
+    return member if value is member.value else member._replace(value=value)
+
+
 def to_json(value: Value | None) -> Any:
     """The known part as JSON data. What is unknown, or dropped by JSON, is left out."""
     match value:
@@ -157,4 +193,11 @@ def js_string(value: Scalar) -> str:
         return "true" if value else "false"
     if isinstance(value, float) and not math.isfinite(value):
         return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if not isinstance(value, float):
+        return str(value)
+    digits, _, exponent = repr(value).partition("e")
+    if exponent and -7 < int(exponent) < 21:
+        from decimal import Decimal
+
+        return f"{Decimal(repr(value)):f}"
+    return f"{digits}e{int(exponent):+}" if exponent else digits.removesuffix(".0")

@@ -19,6 +19,7 @@ def finding_json(finding: Finding, root: str) -> Json:
         "rule": finding.rule,
         "category": finding.category,
         "severity": finding.severity.label,
+        "certainty": "possible" if finding.is_possible else "exact",
         "message": finding.message,
         "help": finding.help,
         "tool": finding.tool,

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.source.inline import inline_scripts
-from webmcp_lint.source.kinds import COMPONENTS, SCRIPT_LANGUAGES, Language, is_json, suffix_of
+from webmcp_lint.source.kinds import (
+    COMPONENTS,
+    OTHER_LANGUAGES,
+    SCRIPT_LANGUAGES,
+    Language,
+    is_json,
+    suffix_of,
+)
 from webmcp_lint.source.markup import Markup, Tag, parse_markup
 from webmcp_lint.source.placeholders import front_matter, mask_script
 from webmcp_lint.source.script import Script
@@ -18,6 +25,8 @@ class Document(NamedTuple):
     # One that lies inside another comes after it.
     scripts: list[Script]
     markup: Markup | None = None
+    # The parts that are in a language which is not read, each with its name.
+    unread: tuple[tuple[str, Span], ...] = ()
 
     def script_at(self, span: Span) -> Script | None:
         """The innermost script that holds the span."""
@@ -36,16 +45,22 @@ def parse(file: SourceFile) -> Document:
         scripts.append(Script(whole, SCRIPT_LANGUAGES.get(suffix, "javascript"), scripts))
         return Document(file, [*scripts, *inline_scripts(scripts[0])])
 
+    if suffix in OTHER_LANGUAGES:
+        return Document(file, [], unread=((suffix[1:], whole),))
     if suffix == ".astro" and (code := front_matter(file)):
         scripts.append(Script(code, "typescript", scripts, is_module=True))
         whole = Span(file, code.end, whole.end)
     markup = parse_markup(whole, suffix)
+    unread = []
     for tag in markup.tags:
-        if tag.name.lower() == "script" and tag.content:
+        language = tag.text("lang") if tag.name in ("template", "script") else None
+        if language and tag.content and f".{language.removesuffix('script')}" in OTHER_LANGUAGES:
+            unread.append((language, tag.content))
+        elif tag.name.lower() == "script" and tag.content:
             script = _inline_script(tag, tag.content, suffix, scripts)
             if script:
                 scripts.append(script)
-    return Document(file, scripts, markup)
+    return Document(file, scripts, markup, tuple(unread))
 
 
 def _inline_script(tag: Tag, code: Span, suffix: str, siblings: list[Script]) -> Script | None:

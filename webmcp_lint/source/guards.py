@@ -20,6 +20,7 @@ from webmcp_lint.source.syntax import (
 
 _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_statement")
 _EXIT_WORD = re.compile(rb"\b(?:return|throw|continue|break)\b")
+_SHORT_CIRCUITS = ("binary_expression", "augmented_assignment_expression")
 _BLOCKS = ("statement_block", "program", "switch_case", "switch_default")
 
 
@@ -57,10 +58,11 @@ def _guard_of(node: Node, above: Node) -> Guard | None:
     if kind in ("if_statement", "ternary_expression"):
         if not is_field(node, above, "condition"):
             return Guard("test", field(above, "condition"), is_field(node, above, "consequence"))
-    elif kind == "binary_expression" and is_field(node, above, "right"):
-        if operator(above) in ("&&", "||"):
-            return Guard("test", field(above, "left"), operator(above) == "&&")
-        if operator(above) == "??":
+    elif kind in _SHORT_CIRCUITS and is_field(node, above, "right"):
+        sign = operator(above)[:2]
+        if sign in ("&&", "||"):
+            return Guard("test", field(above, "left"), sign == "&&")
+        if sign == "??":
             return Guard("other", field(above, "left"), False)
     elif kind in ("switch_case", "switch_default"):
         return Guard("case", above)

@@ -25,7 +25,9 @@ TEMPLATES = (
     *(".hbs", ".handlebars", ".mustache", ".gohtml", ".tmpl", ".tpl", ".jsp", ".cshtml"),
     *(".razor", ".heex", ".eex"),
 )
-SOURCE_SUFFIXES = (*SCRIPT_LANGUAGES, *HTML, *COMPONENTS, *TEMPLATES)
+# No grammar reads these. They are listed so that a tool in one is not passed over in silence.
+OTHER_LANGUAGES = (".pug", ".jade", ".haml", ".slim", ".coffee")
+SOURCE_SUFFIXES = (*SCRIPT_LANGUAGES, *HTML, *COMPONENTS, *TEMPLATES, *OTHER_LANGUAGES)
 
 
 def suffix_of(path: str) -> str:

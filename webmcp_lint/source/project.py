@@ -19,7 +19,9 @@ from webmcp_lint.source.kinds import (
 from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.pages import Pages
 from webmcp_lint.source.resolve import Resolver
+from webmcp_lint.source.script import Script
 from webmcp_lint.source.store import Store
+from webmcp_lint.source.syntax import has_token, string_value
 from webmcp_lint.source.walk import is_inside, is_skipped, walk, work_tree
 
 _IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?\s*["']([^"'\n]{1,300})["']""")
@@ -107,10 +109,31 @@ class Project:
             self._searches[needle] = [path for path in candidates if self._has(path, needle)]
         return self._searches[needle]
 
+    def scripts_naming(self, word: str, paths: Iterable[str]) -> Iterator[Script]:
+        """The scripts of those files that have the word. No other file is parsed."""
+        for path in paths:
+            self.paths_used.add(path)
+            document = (
+                self.document(path) if word.encode("utf-8", "replace") in self.data(path) else None
+            )
+            yield from document.scripts if document else ()
+
     def imports(self, path: str) -> list[str]:
         """The project's files that this one imports, by a search of its text."""
         found = (self.resolver.module(name, path) for name in self.specifiers(path))
         return [target for target in found if target]
+
+    def static_imports(self, path: str) -> list[str]:
+        """The project's files that are sure to have run before this one does."""
+        document = self.document(path)
+        names = (
+            string_value(script, source)
+            for script in (document.scripts if document else [])
+            for statement in script.root.named_children
+            if (source := statement.child_by_field_name("source"))
+            and not has_token(statement, "type")
+        )
+        return [found for name in names if name and (found := self.resolver.module(name, path))]
 
     def specifiers(self, path: str) -> list[str]:
         file = self.store.file(path)

@@ -10,18 +10,24 @@ from webmcp_lint.source.syntax import (
     CLASSES,
     FUNCTIONS,
     NAMES,
+    assignment_to,
     descendants,
+    enclosing,
     field,
+    function_around,
     has_token,
     parameters,
     parts,
     pattern_of,
+    statement_around,
 )
 
 VariableKind = Literal["variable", "parameter", "loop", "import", "declaration", "caught"]
 
 _BLOCKS = frozenset(("program", "statement_block", "switch_body", "for_statement"))
 _SCOPES = _BLOCKS | FUNCTIONS | {"for_in_statement", "catch_clause"}
+_USES = NAMES | {"shorthand_property_identifier_pattern"}
+_HOLDS_VARS = FUNCTIONS | {"internal_module", "class_static_block"}
 _VARIABLES = ("lexical_declaration", "variable_declaration")
 _DECLARATIONS = CLASSES | {
     "function_declaration",
@@ -47,6 +53,20 @@ class Variable(NamedTuple):
     @property
     def is_top_level(self) -> bool:
         return self.scope.type == "program"
+
+    @property
+    def keyword(self) -> str:
+        """`const`, `let` or `var`, or nothing for any other way to declare a name."""
+        if self.kind == "loop":
+            return field(self.holder, "kind").type
+        declaration = self.script.parent(self.holder) if self.kind == "variable" else None
+        return declaration.children[0].type if declaration else ""
+
+    @property
+    def start(self) -> Node | None:
+        """The expression that its declaration gives it whole."""
+        is_whole = self.kind == "variable" and field(self.holder, "name") == self.node
+        return self.holder.child_by_field_name("value") if is_whole else None
 
 
 def lookup(script: Script, node: Node, name: str | None = None) -> Variable | None:
@@ -83,10 +103,39 @@ def references(variable: Variable) -> list[Node]:
         script.cache[key] = [
             node
             for node in script.words(name, variable.scope)
-            if node.type in NAMES and node != variable.node and lookup(script, node) == variable
+            if node.type in _USES and node != variable.node and lookup(script, node) == variable
         ]
     found: list[Node] = script.cache[key]
     return found
+
+
+def assignments(variable: Variable) -> list[Node]:
+    """The uses in its own script that give a variable a value, apart from its first."""
+    script = variable.script
+    key = "assignments", variable.node.id
+    if key not in script.cache:
+        keyword = variable.keyword
+        names = references(variable) if keyword != "const" and variable.kind != "import" else []
+        own = [variable.node] if is_set_later(variable) else []
+        script.cache[key] = [name for name in (*own, *names) if assignment_to(script, name)]
+    found: list[Node] = script.cache[key]
+    return found
+
+
+def is_set_later(variable: Variable) -> bool:
+    """A `var` is there before its declaration runs, which may be never or many times."""
+    if variable.kind != "variable" or variable.keyword != "var":
+        return False
+    script = variable.script
+    statement = statement_around(script, variable.node)
+    is_direct = statement.type in ("variable_declaration", "export_statement")
+    if not is_direct or script.parent(statement) != variable.scope:
+        return True
+    function = function_around(script, variable.node)
+    return any(
+        use.start_byte < variable.holder.end_byte and function_around(script, use) == function
+        for use in references(variable)
+    )
 
 
 def _scope_around(script: Script, node: Node) -> Node | None:
@@ -110,7 +159,9 @@ def declared_in(script: Script, scope: Node) -> dict[str, Variable]:
         table: dict[str, Variable] = {}
         for kind, pattern, holder in _declarations(script, scope):
             for node in bound_names(pattern):
-                table.setdefault(script.text(node), Variable(script, kind, node, holder, scope))
+                # Of two functions of one name, the later one counts.
+                if script.text(node) not in table or holder.type == "function_declaration":
+                    table[script.text(node)] = Variable(script, kind, node, holder, scope)
         script.cache[key] = table
     found: dict[str, Variable] = script.cache[key]
     return found
@@ -132,20 +183,27 @@ def _declarations(script: Script, scope: Node) -> Iterator[tuple[VariableKind, N
         statements = parts(scope)
         if scope.type == "switch_body":
             statements = [statement for case in statements for statement in parts(case)]
+        above = script.parent(scope)
+        holds_vars = above is None or above.type in _HOLDS_VARS
         for statement in statements:
-            yield from _declared_by(statement)
-        for statement in _hoisted(script, scope):
-            yield from _declared_by(statement)
+            if statement.type != "variable_declaration":
+                yield from _declared_by(statement)
+        if holds_vars:
+            yield from _hoisted(script, scope, above)
 
 
-def _hoisted(script: Script, block: Node) -> Iterator[Node]:
-    """The `var` statements of inner blocks, which belong to the whole function."""
-    above = script.parent(block)
-    if (above is None or above.type in FUNCTIONS) and script.mentions(b"var ", block):
-        for statement in parts(block):
-            if statement.type.endswith("_statement") and script.mentions(b"var ", statement):
-                inner = descendants(statement, FUNCTIONS | {"expression_statement"})
-                yield from (node for node in inner if node.type == "variable_declaration")
+def _hoisted(
+    script: Script, body: Node, function: Node | None
+) -> Iterator[tuple[VariableKind, Node, Node]]:
+    """The `var`s of a function's blocks belong to all of it. One may restate a parameter."""
+    taken = declared_in(script, function) if function and function.type in FUNCTIONS else {}
+    for token in script.words("var", body):
+        statement = script.parent(token)
+        if statement and statement.type == "variable_declaration":
+            if enclosing(script, statement, _HOLDS_VARS) == function:
+                yield from (
+                    found for found in _declared_by(statement) if script.text(found[1]) not in taken
+                )
 
 
 def _declared_by(statement: Node) -> Iterator[tuple[VariableKind, Node, Node]]:

@@ -62,7 +62,12 @@ class Script:
     @cached_property
     def root(self) -> Node:
         data = _LONE_CR.sub(b"\n", self.data) if b"\r" in self.data else self.data
-        return parse_range(_parser(self.language), data, self.extent).root_node
+        root = parse_range(_parser(self.language), data, self.extent).root_node
+        if self.language == "javascript" and (root.has_error or self.mentions(b"@flow")):
+            # TypeScript's grammar also reads most of Flow, and `accessor` fields.
+            typed = parse_range(_parser("tsx"), data, self.extent).root_node
+            return root if typed.has_error else typed
+        return root
 
     @cached_property
     def is_module(self) -> bool:
@@ -93,6 +98,19 @@ class Script:
         if (pattern, node.id) not in self.cache:
             self.cache[pattern, node.id] = pattern.search(self.data, *node.byte_range)
         return bool(self.cache[pattern, node.id])
+
+    def nodes_at(self, text: bytes) -> Iterator[Node]:
+        """The smallest node around each place that has the text."""
+        start = self.extent.start
+        while (offset := self.data.find(text, start, self.extent.end)) >= 0:
+            start = offset + len(text)
+            yield from filter(None, [self.root.descendant_for_byte_range(offset, start)])
+
+    def has_code(self, pattern: re.Pattern[bytes]) -> bool:
+        """Whether the pattern matches anywhere but in a comment."""
+        spans = (found.span() for found in pattern.finditer(self.data, *self.extent[1:]))
+        nodes = (self.root.descendant_for_byte_range(*span) for span in spans)
+        return any(node and node.type != "comment" for node in nodes)
 
     def is_templated(self, node: Node) -> bool:
         """Whether a server's placeholder stands inside the node."""

@@ -28,7 +28,18 @@ NAMES = frozenset(("identifier", "shorthand_property_identifier"))
 CASTS = frozenset(("as_expression", "satisfies_expression", "type_assertion"))
 # These give the value of the one expression inside them.
 WRAPPERS = CASTS | {"parenthesized_expression", "non_null_expression", "await_expression"}
+# Methods that run a function for each item.
+ITERATORS = ("forEach", "map", "flatMap", "filter", "some", "every", "find", "findIndex", "reduce")
+# Code inside these runs when they are called, or when an instance is made.
+OWNERS = FUNCTIONS | FIELDS
+JUMPS = frozenset(("return_statement", "throw_statement", "continue_statement", "break_statement"))
 
+_PATTERNS = frozenset(
+    (
+        *("object_pattern", "array_pattern", "pair_pattern", "rest_pattern"),
+        *("assignment_pattern", "object_assignment_pattern"),
+    )
+)
 _ESCAPE = re.compile(r"\\(?:u\{([\da-fA-F]+)\}|u([\da-fA-F]{4})|x([\da-fA-F]{2})|(\r\n|.))", re.S)
 _ESCAPED = dict(zip("nrtbfv0", "\n\r\t\b\f\v\0", strict=True)) | dict.fromkeys(
     ("\n", "\r", "\r\n", "\u2028", "\u2029"), ""
@@ -115,12 +126,49 @@ def member_on(script: Script, node: Node) -> Node | None:
     return above if above.type in MEMBERS and is_field(outer, above, "object") else None
 
 
-def member_chain(script: Script, node: Node) -> tuple[Node, tuple[Node, ...]]:
-    """The whole of `node.a.b`, and each member access in it."""
-    path = []
+def member_chain(script: Script, node: Node) -> Node:
+    """The whole of `node.a.b`."""
     while member := member_on(script, node):
-        path.append(node := member)
-    return node, tuple(path)
+        node = member
+    return node
+
+
+def chain_start(node: Node) -> Node:
+    """The `a` of `a.b.c`."""
+    node = unwrap(node)
+    while node.type in MEMBERS:
+        node = member_object(node)
+    return node
+
+
+def assignment_to(script: Script, target: Node) -> Node | None:
+    """The assignment, `++`, `delete`, declarator or loop that sets a name or a member."""
+    node, above = in_context(script, target)
+    while above.type in _PATTERNS:
+        if is_field(node, above, "right") or is_field(node, above, "key"):
+            return None
+        node, above = in_context(script, above)
+    if above.type in ASSIGNMENTS or above.type == "for_in_statement":
+        return above if is_field(node, above, "left") else None
+    if above.type == "variable_declarator":
+        has_value = above.child_by_field_name("value")
+        return above if has_value and is_field(node, above, "name") else None
+    is_deleted = above.type == "unary_expression" and operator(above) == "delete"
+    return above if is_deleted or above.type == "update_expression" else None
+
+
+def is_optional(node: Node) -> bool:
+    """Whether a call or a member access is written with `?.`."""
+    return any(child.type in ("?.", "optional_chain") for child in node.children)
+
+
+def is_in_optional_chain(node: Node) -> bool:
+    """Whether a `?.` in it, or in what it is read from, may cut it short."""
+    while node.type in MEMBERS or node.type == "call_expression":
+        if is_optional(node):
+            return True
+        node = callee(node) if node.type == "call_expression" else member_object(node)
+    return False
 
 
 def members_named(script: Script, name: str, within: Node | None = None) -> Iterator[Node]:
@@ -144,7 +192,9 @@ def callee_name(script: Script, call: Node) -> str:
 
 def key_name(script: Script, key: Node) -> str | None:
     """The name that a key spells, unless it is computed."""
-    if key.type == "computed_property_name":
+    if key.type == "computed_property_name" or (
+        key.type == "number" and not re.fullmatch(r"0|[1-9]\d{0,14}", script.text(key))
+    ):
         return None
     return string_value(script, key) if key.type == "string" else script.text(key)
 
@@ -205,6 +255,48 @@ def function_around(script: Script, node: Node) -> Node:
     return enclosing(script, node, FUNCTIONS) or script.root
 
 
+def owner_of_this(script: Script, node: Node) -> Node | None:
+    return enclosing(script, node, OWNERS - {"arrow_function"} | {"class_static_block"})
+
+
+def function_name(script: Script, function: Node) -> str | None:
+    _, above = in_context(script, function)
+    named = function if function.child_by_field_name("name") else above
+    key = key_of(named)
+    return script.text(key) if key != named and not key.named_child_count else None
+
+
+def method_name(script: Script, function: Node) -> str | None:
+    """The key under which a class or an object has the function."""
+    _, above = in_context(script, function)
+    member = function if function.type == "method_definition" else above
+    is_member = member.type in ("method_definition", "pair", *FIELDS)
+    return key_name(script, key_of(member)) if is_member else None
+
+
+def is_pattern_key(script: Script, token: Node) -> bool:
+    above = script.parent(token) or token
+    is_renamed = above.type == "pair_pattern" and is_field(token, above, "key")
+    return is_renamed or token.type == "shorthand_property_identifier_pattern"
+
+
+def imports_from_package(script: Script, prefix: str) -> bool:
+    """Whether an import or a `require` names a package that starts so."""
+    for node in script.nodes_at(prefix.encode()):
+        string = script.parent(node) if node.type == "string_fragment" else None
+        if string and script.text(node).startswith(prefix):
+            if in_context(script, string)[1].type in ("import_statement", "arguments"):
+                return True
+    return False
+
+
+def previous_statement(script: Script, node: Node) -> Node | None:
+    before = statement_around(script, node).prev_named_sibling
+    while before and before.type == "comment":
+        before = before.prev_named_sibling
+    return before
+
+
 def statement_around(script: Script, node: Node) -> Node:
     for above in script.ancestors(node):
         if above.type in ("statement_block", "program", "class_body", "switch_case"):
@@ -213,12 +305,17 @@ def statement_around(script: Script, node: Node) -> Node:
     return node
 
 
+def top_statement(script: Script, node: Node) -> Node:
+    """The statement of the script itself that holds the node."""
+    return [node, node, *script.ancestors(node)][-2]
+
+
 def holds(outer: Node, inner: Node) -> bool:
     return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
 
 
 def own_statements(script: Script, function: Node, keyword: str) -> list[Node]:
-    """The function's `return` or `throw` statements, without those of functions inside it."""
+    """The function's statements of one keyword, such as `return`, without its inner functions'."""
     key = keyword, function.id
     if key not in script.cache:
         found = (script.parent(token) for token in script.words(keyword, function))

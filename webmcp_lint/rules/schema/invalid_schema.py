@@ -173,7 +173,7 @@ def _misfit(takes: str, value: Value) -> Value | None:
     """The part of the value that the keyword cannot take."""
     if (
         isinstance(value, Unknown)
-        or is_special(value, "zod", "cycle", "bigint")
+        or is_special(value, "schema", "cycle", "bigint")
         or takes == "any value"
     ):
         return None

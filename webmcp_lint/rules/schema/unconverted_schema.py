@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import is_special, walk
+from webmcp_lint.model.values import Special, walk
 from webmcp_lint.rules.base import Context, Report, rule
 
 
@@ -39,17 +39,15 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    nested = (
-        [value.span for value in walk(tool.input_schema) if is_special(value, "zod")]
-        if tool.input_schema
-        else []
-    )
-    for span in [tool.raw_zod] if tool.raw_zod else nested[:1]:
-        yield Report(
-            span.first_line(),
-            "This zod schema is not converted, so the browser shows agents zod's "
-            "internals and no parameters",
-            "Convert the whole schema with `z.toJSONSchema(schema)`, "
-            "or `zodToJsonSchema` for zod 3.",
-            at_most=context.ceiling("zod"),
-        )
+    raw = tool.raw_schema
+    nested = ((value, value.span) for value in walk(tool.input_schema)) if tool.input_schema else ()
+    for schema, span in [(raw.value, raw.span)] if raw else nested:
+        if isinstance(schema, Special) and schema.kind == "schema":
+            yield Report(
+                span.first_line(),
+                f"This {schema.library} schema is not converted, so the browser shows agents "
+                f"{schema.library}'s internals and no parameters",
+                f"Convert the whole schema {schema.converter}.",
+                at_most=context.ceiling("schemas"),
+            )
+            return

@@ -1,0 +1,1 @@
+"""Registrations of one name that meet."""

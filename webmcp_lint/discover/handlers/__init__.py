@@ -1,0 +1,1 @@
+"""What a tool's `execute` does."""

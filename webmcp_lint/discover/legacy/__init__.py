@@ -1,0 +1,1 @@
+"""Uses of the API as it used to be."""

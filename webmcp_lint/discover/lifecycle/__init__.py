@@ -1,0 +1,1 @@
+"""When a registration runs, and what undoes it."""

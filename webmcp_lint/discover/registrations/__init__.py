@@ -1,0 +1,1 @@
+"""The calls that register tools, and what each is given."""

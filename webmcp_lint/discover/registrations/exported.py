@@ -1,0 +1,62 @@
+"""Tools in a JSON file: the output of `getTools()`, or an MCP `tools/list` reply."""
+
+import json
+from collections.abc import Iterator
+
+from webmcp_lint.discover.occurrence import Occurrence
+from webmcp_lint.discover.registrations.tools import build_tools
+from webmcp_lint.evaluate import Arr, Frame, Lazy, Obj, Term, from_json, json_value, terms
+from webmcp_lint.model.surface import Problem
+
+_SHAPES = 'Give it an array of tools, `{"tools": [...]}`, or a whole `tools/list` reply.'
+
+
+def exported_tools(frame: Frame) -> Iterator[Occurrence | Problem]:
+    file = frame.script.file
+    try:
+        json.loads(file.data)
+    except (ValueError, RecursionError) as error:
+        line = min(getattr(error, "lineno", 1), len(file.line_starts))
+        reason = f"The file is not valid JSON: {getattr(error, 'msg', error)}"
+        yield Problem(
+            "syntax", reason, file.line_span(line), "Correct it, or export the list again."
+        )
+        return
+    term = frame.machine.attempt(lambda: _tool_list(json_value(frame)))
+    items = term.items if isinstance(term, Arr) else [term]
+    tools = [
+        i for i in items if isinstance(i, Obj) and {"description", "inputSchema"} & i.entries.keys()
+    ]
+    if not isinstance(term, Arr) or (items and not tools):
+        yield Problem(
+            "unresolved", "This JSON file holds no list of tools", file.line_span(1), _SHAPES
+        )
+        return
+    for item in (item for item in items if isinstance(item, Obj)):
+        built = build_tools(frame.at(frame.script.root), _as_registered(item), "exported", None)
+        yield from (Occurrence(tool, branch=file.path) for tool in built.tools)
+        yield from built.problems
+
+
+def _tool_list(term: Term) -> Term:
+    for key in ("result", "tools"):
+        if isinstance(term, Obj) and key in term.entries:
+            term = term.get(key)
+    return term
+
+
+def _as_registered(item: Obj) -> Obj:
+    """An export writes null for what is absent, and older browsers give a schema as text."""
+    result = item.copy()
+    for key, entry in item.entries.items():
+        term = entry.lazy.get()
+        text = terms.string_of(term)
+        if terms.is_nullish(term) or (text == "" and key in ("title", "inputSchema")):
+            del result.entries[key]
+        elif text is not None and key in ("inputSchema", "outputSchema"):
+            try:
+                parsed = from_json(text, term.span)
+            except (ValueError, RecursionError):
+                continue
+            result.entries[key] = entry._replace(lazy=Lazy.of(parsed))
+    return result

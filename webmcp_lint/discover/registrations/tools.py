@@ -1,0 +1,165 @@
+"""Turning one evaluated definition into the model's `Tool`."""
+
+from functools import partial
+from typing import NamedTuple
+
+from webmcp_lint.discover.handlers.handler import read_handler
+from webmcp_lint.discover.registrations.definitions import unwrapped
+from webmcp_lint.discover.registrations.keys_in_use import MOVABLE, keys_in_use
+from webmcp_lint.evaluate import Entry, Freezer, Func, Obj, Point, Prim, Term, as_schema, terms
+from webmcp_lint.model import standard
+from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.spans import Span
+from webmcp_lint.model.surface import Handler, Problem, Registration, Tool, ToolKind
+from webmcp_lint.model.values import Member, Object, Special, Unknown, is_true, members_of
+
+_SCHEMAS = ("inputSchema", "outputSchema")
+_READ = frozenset((*standard.TOOL_FIELDS, *MOVABLE))
+
+
+class Built(NamedTuple):
+    """One tool for each name that a definition may have."""
+
+    tools: list[Tool]
+    # The limits that were hit.
+    problems: list[Problem]
+    # Why the name is unknown, or may be yet another.
+    other_name: Unknown | None
+    # A library's `enabled` may keep it from being registered.
+    has_switch: bool
+
+
+def build_tools(
+    at: Point,
+    made: Obj,
+    kind: ToolKind,
+    registration: Registration | None,
+    library: Library | None = None,
+) -> Built:
+    machine, freezer = at.machine, Freezer(at)
+    now = machine.attempt(lambda: at.contents(made))
+    source = now if isinstance(now, Obj) else Obj({}, made.span, terms.unknown_from(now))
+    entries = _standard_entries(source, library)
+    values, raw_schema = _values(at, entries, library)
+    members = {key: freezer.member(entries[key], term) for key, term in values.items()}
+    if library:
+        members |= _supplied_by(library, source.span)
+    handler = _handler(values.get("execute"), members)
+    if handler:
+        freezer.files.update(span.file.path for span in handler.spans)
+
+    registrations = (registration,) if registration else ()
+    files = frozenset(
+        {source.span.file.path, *freezer.files, *(r.span.file.path for r in registrations)}
+    )
+    definition = Object(members, source.span, bool(source.rest), source.kind != "literal")
+    tool = Tool(
+        kind,
+        source.span.first_line(),
+        definition,
+        registrations,
+        files,
+        handler,
+        library=library,
+        raw_schema=raw_schema,
+        keys_in_use=frozenset(keys_in_use(machine, members, files)),
+    )
+    name = values.get("name")
+    tools = [_named(tool, freezer, entries["name"], n) for n in _names(name)] if name else [tool]
+    causes = [o for o in terms.options(name) if not isinstance(o, Prim)] if name else [source.rest]
+    return Built(
+        tools,
+        [limit_problem(unknown) for unknown in freezer.limits_hit],
+        next((terms.unknown_from(cause) for cause in causes if cause), None),
+        bool(library and ("enabled" in source.entries or source.rest)),
+    )
+
+
+def _values(
+    at: Point, entries: dict[str, Entry], library: Library | None
+) -> tuple[dict[str, Term], Member | None]:
+    """Each field, with any schema as JSON Schema, and an input schema that is left raw."""
+    values: dict[str, Term] = {}
+    raw: list[Member] = []
+
+    def converted(key: str, entry: Entry, term: Term) -> Term:
+        schema = as_schema(at, term)
+        if schema and key == "inputSchema" and not (library and library.converts_zod):
+            raw.append(Member(entry.key_span, schema.frozen(), entry.span.first_line()))
+        return schema.as_json() if schema else term
+
+    def value(key: str, entry: Entry) -> Term:
+        term = entry.lazy.get()
+        if library and key in ("name", "title", "description", "annotations", *_SCHEMAS):
+            term = unwrapped(at, term)
+        if key not in _SCHEMAS:
+            return term
+        count = len(raw)
+        found = terms.mapped(term, partial(converted, key, entry))
+        raw[count:] = [m._replace(possible=isinstance(term, terms.Possible)) for m in raw[count:]]
+        return found
+
+    for key, entry in entries.items():
+        if key in _READ and not (key in standard.SCHEMA_ALIASES and "inputSchema" in entries):
+            term = at.machine.attempt(partial(value, key, entry))
+            values |= {} if terms.is_undefined(term) else {key: term}
+    return values, next((member for member in raw if isinstance(member.value, Special)), None)
+
+
+def _handler(execute: Term | None, members: dict[str, Member]) -> Handler | None:
+    found = [o for o in terms.present(execute) if not terms.is_replaced(o)] if execute else []
+    if len(found) != 1 or not isinstance(found[0], Func):
+        return None
+    hints = members_of(members["annotations"].value if "annotations" in members else None)
+    return read_handler(found[0], "readOnlyHint" in hints and is_true(hints["readOnlyHint"].value))
+
+
+def limit_problem(unknown: Unknown) -> Problem:
+    advice = "Make the value smaller or simpler, or lint a JSON export of the tools."
+    reason = f"This value is past a limit: {unknown.reason}"
+    return Problem("unresolved", reason, unknown.span.first_line(), advice)
+
+
+def _names(term: Term) -> list[Term]:
+    """Each text that the name may be. Beside an unknown one, each is marked as only possible."""
+    known = [option for option in terms.options(term) if terms.string_of(option)]
+    if not known or not isinstance(term, terms.Several):
+        return [term]
+    return list(map(terms.perhaps, known)) if isinstance(term, terms.Possible) else known
+
+
+def _named(tool: Tool, freezer: Freezer, entry: Entry, name: Term) -> Tool:
+    members = {**tool.definition.members, "name": freezer.member(entry, name)}
+    first = terms.options(name)[0]
+    span = (first.given_at if isinstance(first, Prim) else None) or entry.key_span
+    if isinstance(name, Unknown) and "description" in members:
+        span = _beside(entry, members["description"])
+    definition = tool.definition._replace(members=members)
+    return tool._replace(span=span, definition=definition, files=tool.files | {span.file.path})
+
+
+def _beside(entry: Entry, description: Member) -> Span:
+    """A wrapper's `name:` key serves many tools, so an unnamed one is known by its description."""
+    text = description.value
+    is_near = entry.span.file is text.span.file and abs(entry.span.start - text.span.start) < 500
+    return entry.key_span if is_near or isinstance(text, Unknown) else text.span.first_line()
+
+
+def _standard_entries(source: Obj, library: Library | None) -> dict[str, Entry]:
+    entries = dict(source.entries)
+    if library is None:
+        return entries
+    for standard_key, keys in (("execute", library.execute), ("inputSchema", library.schema)):
+        given = [entries.pop(key) for key in keys if key in entries]
+        misplaced = entries.pop(standard_key, None)
+        if given:
+            entries[standard_key] = given[0]
+        elif misplaced and standard_key == "execute":
+            entries["run"] = misplaced
+    return entries
+
+
+def _supplied_by(library: Library, span: Span) -> dict[str, Member]:
+    supplied = Member(span, Unknown(f"`{library.package}` supplies it", span), span)
+    keys = ["execute"] if library.execute in ((), ("executeBody",)) else []
+    return dict.fromkeys(keys + ([] if library.schema else ["inputSchema"]), supplied)

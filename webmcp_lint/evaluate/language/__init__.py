@@ -1,0 +1,1 @@
+"""What expressions, statements, calls and classes mean."""

@@ -1,0 +1,1 @@
+"""Imports, globals, and who uses what across files."""

@@ -1,0 +1,45 @@
+"""Every guess that is made from a name. docs/discovery.md lists them.
+
+A guess may silence a finding, add an `inferred` tool, or choose the line at which a tool is
+listed. It never makes a finding, or makes one more certain.
+"""
+
+import re
+
+# Adds an inferred tool: an object that cannot be followed is taken for the model context.
+CONTEXT = re.compile(r"_?(?:web)?modelContext(?:Api|Ref)?|mc", re.IGNORECASE)
+NOT_A_CONTEXT = re.compile(r"server|^pi$|api$", re.IGNORECASE)
+# Adds an inferred tool: a call that cannot be followed is taken for the function of its name.
+ABOUT_TOOLS = re.compile(r"tool|mcp", re.IGNORECASE)
+# Adds an inferred tool: where a trail has ended, these files are searched for tools by shape.
+ABOUT_WEBMCP = re.compile(rb"(?i:web-?_?mcp)|odelContext(?!Protocol)")
+SERVER_FOLDER = re.compile(
+    r"[\\/](?:server|api|functions|backend|worker|scripts|[\w-]*mcp-server)[\\/]"
+)
+
+# Silences `read-only-writes`: the key or the function only keeps records.
+BOOKKEEPING = re.compile(r"cache|token|log|track|recent|last|history|analytics", re.IGNORECASE)
+# Silences `removed-client`: the function asks the user in another way.
+CONFIRMS = re.compile(r"confirm|prompt", re.IGNORECASE)
+# Silences `missing-teardown`: a method or an import of this name removes tools.
+UNREGISTERS = re.compile(r"unregister|clearContext", re.IGNORECASE)
+# Silences `invalid-consumer-call`: a test of a key of this name tells versions of the API apart.
+VERSION = re.compile(r"legacy|version|string", re.IGNORECASE)
+# Silences the rules about duplicates: a function that cannot be read removes tools.
+REMOVES = re.compile(
+    r"abort|unregister|clear|dispose|clean|stop|teardown|destroy|reset", re.IGNORECASE
+)
+# Silences `possible-duplicate-name`: the file is one route of several.
+ROUTE_FILE = re.compile(
+    r"[\\/](?:pages|routes|views|screens)[\\/]|(?:[\\/.+-]page|Page|View|Screen|routes)\.\w+$"
+)
+# Silences `unresolved-definition`: the code in a string is only shown.
+SAMPLE = re.compile(r"sample|example|snippet|demo", re.IGNORECASE)
+# Silences a form's gap in its fields: the component renders no control.
+HOLDS_NO_FIELDS = re.compile(r"(?i)button|icon|label|link|spinner|alert|option|text$|title|error")
+# Leaves a form's fields open: an expression with this name may render more.
+MAY_HOLD_FIELDS = re.compile(r"children|render|[fF]ields")
+
+# Chooses the line: the key of a table's row, and the part of a joined text, that give a name.
+NAME_KEYS = frozenset(("name", "id", "key", "slug", "tool", "toolName", "toolname", "tool_name"))
+NAME_PARTS = frozenset(("name", "id", "toolName"))
