@@ -206,7 +206,8 @@ def _join(call: Call, base: Arr) -> Term | None:
 
 
 def whole_numbers(terms: list[Term]) -> list[int] | None:
-    found = [int(number) for term in terms if isinstance(number := number_of(term), int)]
+    numbers = [number for number in map(number_of, terms) if number is not None]
+    found = [int(number) for number in numbers if isinstance(number, int)]
     return found if len(found) == len(terms) else None
 
 
