@@ -58,7 +58,7 @@ def api_calls(machine: Machine, script: Script, method: str) -> list[ApiCall]:
         found = [*_through_members(frame, method), *_through_patterns(frame, method)]
         return [*found, *_computed(frame, method)]
 
-    if not script.mentions(method.encode()):
+    if not script.mentions(method.encode()) and not script.mentions(ENTRY_POINT.encode()):
         return []
     return machine.once(machine.root.memo, ("api calls", script, method), find, [])
 
@@ -88,13 +88,8 @@ def _through_patterns(frame: Frame, method: str) -> Iterator[ApiCall]:
 def _computed(frame: Frame, method: str) -> Iterator[ApiCall]:
     """`context[name](tool)`, where the method's name is kept in a variable."""
     script = frame.script
-    strings = (script.parent(t) for t in script.words(method) if t.type == "string_fragment")
-    holders = (syntax.in_context(script, string)[1] for string in strings if string)
-    if all(
-        above.type == "subscript_expression" or syntax.operator(above) == "in" for above in holders
-    ):
-        return
-    for node in syntax.descendants(script.root):
+    for bracket in [*script.nodes_at(b"]("), *script.nodes_at(b"]?.(")]:
+        node = syntax.callee(bracket) if bracket.type == "call_expression" else bracket
         is_computed = node.type == "subscript_expression" and not syntax.member_name(script, node)
         call = syntax.call_of(script, node) if is_computed else None
         if call and (found := _methods(frame.attempt(node), method)):
@@ -112,6 +107,11 @@ def _owners(methods: list[Method]) -> frozenset[str]:
 def _checked(machine: Machine, uses: list[Use], method: str, source: Place) -> Iterator[ApiCall]:
     for use in uses:
         at = machine.at(use.place)
+        if use.value.type in syntax.MEMBERS and contexts_in(
+            at.frame, syntax.member_object(use.value)
+        ):
+            if use.value != source.node:
+                continue  # it is read from a context anew, and has a trail of its own
         value = at.frame.attempt(use.value)
         found = _methods(value, method)
         if not found:

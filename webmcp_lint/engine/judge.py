@@ -89,7 +89,9 @@ class Judge:
                 report.related,
                 report.fix if report.fix and self._may_edit(report.fix.edits[0].span) else None,
             )
-            found.append(finding if report.span in exact else _as_possible(finding))
+            if report.span not in exact:
+                finding = _as_possible(finding, is_value=bool(tool and not tool.is_possible))
+            found.append(finding)
         return found
 
     def _may_edit(self, span: Span) -> bool:
@@ -133,10 +135,12 @@ def _exact_reports(rule: Rule, subject: object, context: Context, found: list[Re
     return {report.span for report in (found if exact is subject else rule.check(exact, context))}
 
 
-def _as_possible(finding: Finding) -> Finding:
+def _as_possible(finding: Finding, is_value: bool) -> Finding:
+    """Advice about a tool's wording holds whether or not the tool is ever registered."""
+    says_so = is_value or finding.severity is Severity.ERROR
     return finding._replace(
         severity=min(finding.severity, Severity.WARNING),
-        message=f"{finding.message}; the browser may never get this value",
+        message=finding.message + "; the browser may never get this value" * says_so,
         fix=finding.fix and finding.fix._replace(safe=False),
         is_possible=True,
     )

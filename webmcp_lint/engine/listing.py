@@ -3,26 +3,16 @@
 import json
 import math
 import os
-from collections.abc import Iterator
 from typing import Any
 
 from webmcp_lint.engine.session import Inventory
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import (
-    Array,
-    Object,
-    Unknown,
-    Value,
-    is_unsettled,
-    text_of,
-    to_json,
-)
+from webmcp_lint.model.surface import SEEN_BY_AGENT, Tool
+from webmcp_lint.model.values import text_of, to_json
 
 Json = dict[str, Any]
 
 CHARACTERS_PER_TOKEN = 4
-_SEEN_BY_AGENT = ("name", "title", "description", "inputSchema", "outputSchema", "annotations")
 
 
 def relative(path: str, root: str) -> str:
@@ -62,7 +52,7 @@ def counts(inventory: Inventory) -> dict[str, int]:
 
 def agent_view(tool: Tool) -> Json:
     """The fields that an agent is sent, as far as they are known."""
-    view = {key: to_json(tool.definition.get(key)) for key in _SEEN_BY_AGENT}
+    view = {key: to_json(tool.definition.get(key)) for key in SEEN_BY_AGENT}
     for key in ("inputSchema", "outputSchema", "annotations"):
         view[key] = view[key] if isinstance(view[key], dict) else None
     title = text_of(tool.definition.get("title"))
@@ -70,7 +60,7 @@ def agent_view(tool: Tool) -> Json:
 
 
 def tool_json(tool: Tool, root: str) -> Json:
-    view = agent_view(tool)
+    view, gaps = agent_view(tool), dict(tool.gaps())
     sent = {key: value for key, value in view.items() if value is not None}
     characters = len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")))
     return {
@@ -81,7 +71,11 @@ def tool_json(tool: Tool, root: str) -> Json:
         "exposedTo": sorted({text for item in tool.exposed_to if (text := text_of(item))}),
         "certainty": "possible" if tool.is_possible or tool.has_possible_name else "exact",
         "complete": tool.is_complete,
-        "unknown": sorted(_unknown_parts(tool)),
+        "unknown": sorted(gaps),
+        "unknown_reasons": [
+            {"part": part, "reason": why.reason, **_place(why.span, root)}
+            for part, why in sorted(gaps.items())
+        ],
         "registered_at": [
             _place(r.span, root) for r in sorted(tool.registrations, key=lambda r: r.span.order)
         ],
@@ -91,31 +85,3 @@ def tool_json(tool: Tool, root: str) -> Json:
 
 def _place(span: Span, root: str) -> Json:
     return {"file": relative(span.file.path, root), "line": span.line}
-
-
-def _unknown_parts(tool: Tool) -> Iterator[str]:
-    """A JSON pointer to each part that is not exact, or that may have more than is shown."""
-    exact = tool.with_exact_fields().definition
-    for key in _SEEN_BY_AGENT:
-        value = (tool.definition if key == "name" else exact).get(key)
-        if value is not None:
-            yield from _unsettled(value, f"/{key}")
-        elif tool.definition.open or tool.kind == "inferred":
-            yield f"/{key}"
-    if any(isinstance(item, Unknown) for item in tool.exposed_to):
-        yield "/exposedTo"
-
-
-def _unsettled(value: Value, path: str) -> Iterator[str]:
-    items = value.items if isinstance(value, Array) else ()
-    if is_unsettled(value) or any(isinstance(item, Unknown) for item in items):
-        yield path
-    elif isinstance(value, Array):
-        for index, item in enumerate(items):
-            yield from _unsettled(item, f"{path}/{index}")
-    for key, member in value.members.items() if isinstance(value, Object) else ():
-        yield from _unsettled(member.value, pointer(path, key))
-
-
-def pointer(path: str, key: str) -> str:
-    return f"{path}/{key.replace('~', '~0').replace('/', '~1')}"

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from webmcp_lint.engine.listing import Json, pointer
+from webmcp_lint.engine.listing import Json
+from webmcp_lint.model.values import pointer
 
 Kind = Literal["breaking", "safety", "unknown", "added", "changed"]
 Changes = Iterator[tuple[Kind, str]]

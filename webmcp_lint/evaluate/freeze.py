@@ -38,15 +38,15 @@ _STEPS_PER_KEY = limits.STEPS_PER_VALUE // 4
 _CONSTRUCTORS = ("String", "Number", "Boolean", "Object", "Array", "Date")
 
 
-def likeliest(term: Term) -> tuple[Term, bool]:
-    """The one value that is worth judging, and whether the browser may get another, or none."""
+def likeliest(term: Term) -> tuple[Term, Unknown | None]:
+    """The one value that is worth judging, and why the browser may get another, or none."""
     if not isinstance(term, Several):
-        return term, False
+        return term, None
     found = [
         option for option in term.options if not is_undefined(option) and not is_replaced(option)
     ]
     if len(found) != 1 or isinstance(found[0], Unknown):
-        return term, False
+        return term, None
     only = found[0]
     is_blank = truth(only) is False or (isinstance(only, Obj) and not only.entries)
     if (
@@ -55,8 +55,9 @@ def likeliest(term: Term) -> tuple[Term, bool]:
         and not isinstance(getattr(only, "value", None), bool)
     ):
         # A blank is there to be replaced.
-        return term, False
-    return only, True
+        return term, None
+    causes = (option for option in term.options if isinstance(option, Unknown))
+    return only, next(causes, Unknown("it depends on a condition", term.span))
 
 
 class Freezer:
@@ -81,8 +82,8 @@ class Freezer:
     def member(self, entry: Entry, term: Term) -> Member:
         self.files.add(entry.key_span.file.path)
         self._key = entry.key_span
-        term, is_possible = likeliest(term)
-        return Member(entry.key_span, self.value(term), entry.span, is_possible)
+        term, doubt = likeliest(term)
+        return Member(entry.key_span, self.value(term), entry.span, doubt)
 
     def _unknown(self, unknown: Unknown) -> Unknown:
         if unknown.kind == "limit":
@@ -121,7 +122,9 @@ class Freezer:
         if len(self._inside) >= limits.VALUE_DEPTH:
             reason = f"it is nested over {limits.VALUE_DEPTH} levels deep"
             return self._unknown(Unknown(reason, made.span, "limit"))
-        term = self._at.contents(made)
+        term = self._machine.attempt(lambda: self._at.contents(made), _STEPS_PER_KEY)
+        if isinstance(term, Unknown):
+            return self._unknown(term)
         if isinstance(term, Obj) and (term.kind in ("instance", "ref") or "toJSON" in term.entries):
             return Unknown("it is an instance, which decides its own JSON form", term.span)
         assert isinstance(term, Arr | Obj)
@@ -133,9 +136,10 @@ class Freezer:
     def _array(self, term: Arr) -> Array:
         self._machine.spend(len(term.items), term.span)
         found = list(map(likeliest, term.items))
-        possible = frozenset(n for n, (_, is_possible) in enumerate(found) if is_possible)
+        possible = frozenset(n for n, (_, doubt) in enumerate(found) if doubt)
         items = tuple(self._freeze(item) for item, _ in found)
-        return Array(items, term.span, not term.exact, possible)
+        causes = (item if isinstance(item, Unknown) else doubt for item, doubt in found)
+        return Array(items, term.span, not term.exact, possible, next(filter(None, causes), None))
 
     def _object(self, term: Obj) -> Object:
         self._machine.spend(len(term.entries), term.span)
@@ -143,9 +147,9 @@ class Freezer:
         for key, entry in term.entries.items():
             if entry.hidden:
                 continue
-            found, is_possible = likeliest(self._machine.attempt(entry.lazy.get, _STEPS_PER_KEY))
+            found, doubt = likeliest(self._machine.attempt(entry.lazy.get, _STEPS_PER_KEY))
             value = self._freeze(found)
             if not is_special(value, "undefined"):
                 self.files.add(entry.key_span.file.path)
-                members[key] = Member(entry.key_span, value, entry.span, is_possible)
-        return Object(members, term.span, bool(term.rest), term.kind == "derived")
+                members[key] = Member(entry.key_span, value, entry.span, doubt)
+        return Object(members, term.span, bool(term.rest), term.kind == "derived", term.rest)

@@ -9,8 +9,8 @@ from webmcp_lint.evaluate.core.frames import Frame, Place, Point
 from webmcp_lint.evaluate.core.hooks import Role
 from webmcp_lint.evaluate.core.machine import Machine
 from webmcp_lint.evaluate.core.terms import Several, present
-from webmcp_lint.evaluate.language import control
-from webmcp_lint.evaluate.language.calls import call_chain
+from webmcp_lint.evaluate.language import classes, control
+from webmcp_lint.evaluate.language.calls import activation, call_chain
 from webmcp_lint.evaluate.language.runs import runs, with_each_option
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
@@ -61,6 +61,7 @@ def likelihood(at: Point) -> Likelihood | None:
         elif found == "exact" and (
             conditions is None
             or "possible" in certainties
+            or _may_be_withdrawn(link)
             or control.may_be_filtered(
                 link,
                 conditions,
@@ -69,6 +70,18 @@ def likelihood(at: Point) -> Likelihood | None:
         ):
             found = "possible"
     return found
+
+
+def _may_be_withdrawn(at: Point) -> bool:
+    """Its method is overridden, or its timer may be cancelled by the next call of its function."""
+    script, function = at.script, syntax.function_around(*at.place)
+    if function.type == "method_definition":
+        return activation(at) is None and classes.is_overridden(at.frame, function)
+    taken, run = syntax.call_taking(script, function), at.frame.env
+    if not taken or not run.place or not run.binding.caller:
+        return False
+    holder = syntax.in_context(script, taken[0])[1]
+    return holder.type == "assignment_expression" and role_of(at.frame.at(taken[0])) == "timer"
 
 
 def role_of(call: Point) -> Role:

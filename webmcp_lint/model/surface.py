@@ -1,6 +1,6 @@
 """What a project offers to agents, and how it uses the API. Rules see nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from webmcp_lint.model.findings import Fix
@@ -14,14 +14,17 @@ from webmcp_lint.model.values import (
     Unknown,
     Value,
     exact_part,
+    gaps_in,
     is_known,
     js_string,
     text_of,
+    why_open,
 )
 
 ToolKind = Literal["script", "library", "form", "exported", "inferred"]
 CallShape = Literal["positional", "array", "detached", "empty"]
 ResultKind = Literal["nothing", "emptied", "mcp", "plain", "unknown"]
+SEEN_BY_AGENT = ("name", "title", "description", "inputSchema", "outputSchema", "annotations")
 
 
 class Note(NamedTuple):
@@ -162,6 +165,19 @@ class Tool(NamedTuple):
                 is_known(definition.get(k)) for k in ("description", "inputSchema", "annotations")
             )
         )
+
+    def gaps(self) -> Iterator[tuple[str, Unknown]]:
+        """A JSON pointer to each part that is not exact or not whole, and why."""
+        exact = self.with_exact_fields().definition
+        for key in SEEN_BY_AGENT:
+            value = (self.definition if key == "name" else exact).get(key)
+            if value is not None:
+                yield from gaps_in(value, f"/{key}")
+            elif self.kind == "inferred":
+                yield f"/{key}", Unknown("no call is seen to register the definition", self.span)
+            elif self.definition.open:
+                yield f"/{key}", why_open(self.definition)
+        yield from (("/exposedTo", item) for item in self.exposed_to if isinstance(item, Unknown))
 
     @property
     def has_possible_name(self) -> bool:

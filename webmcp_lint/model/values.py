@@ -61,6 +61,8 @@ class Array(NamedTuple):
     open: bool = False
     # The positions of the items that the browser may never get.
     possible: frozenset[int] = frozenset()
+    # Why it is open.
+    cause: Unknown | None = None
 
 
 class Member(NamedTuple):
@@ -69,8 +71,12 @@ class Member(NamedTuple):
     key_span: Span
     value: "Value"
     span: Span
-    # The browser may get another value, or none.
-    possible: bool = False
+    # Why the browser may get another value, or none.
+    doubt: Unknown | None = None
+
+    @property
+    def possible(self) -> bool:
+        return self.doubt is not None
 
 
 class Object(NamedTuple):
@@ -81,6 +87,8 @@ class Object(NamedTuple):
     open: bool = False
     # Built by a class, by a library or by the browser, so no literal spells these keys.
     derived: bool = False
+    # Why it is open.
+    cause: Unknown | None = None
 
     def get(self, key: str) -> "Value | None":
         member = self.members.get(key)
@@ -140,6 +148,30 @@ def is_known(value: Value | None) -> bool:
     return value is None or not any(map(is_unsettled, walk(value)))
 
 
+def why_open(value: Object | Array) -> Unknown:
+    return value.cause or Unknown("it may have more, or less, than is written", value.span)
+
+
+def gaps_in(value: Value, path: str) -> Iterator[tuple[str, Unknown]]:
+    """The JSON pointer of each part that is not wholly known, and why."""
+    if isinstance(value, Unknown):
+        yield path, value
+    elif isinstance(value, Array):
+        if value.open or any(isinstance(item, Unknown) for item in value.items):
+            yield path, why_open(value)
+            return
+        for index, item in enumerate(value.items):
+            yield from gaps_in(item, f"{path}/{index}")
+    elif isinstance(value, Object):
+        yield from [(path, why_open(value))] if value.open else ()
+        for key, member in value.members.items():
+            yield from gaps_in(member.value, pointer(path, key))
+
+
+def pointer(path: str, key: str) -> str:
+    return f"{path}/{key.replace('~', '~0').replace('/', '~1')}"
+
+
 def exact_part(value: Value) -> Value:
     """The value with all that is only possible made unknown. It is the same object if none is."""
     if isinstance(value, Object):
@@ -149,13 +181,14 @@ def exact_part(value: Value) -> Value:
     elif isinstance(value, Array):
         items = [exact_part(item) for n, item in enumerate(value.items) if n not in value.possible]
         if value.possible or any(a is not b for a, b in zip(items, value.items, strict=True)):
-            return Array(tuple(items), value.span, value.open or bool(value.possible))
+            is_open = value.open or bool(value.possible)
+            return Array(tuple(items), value.span, is_open, cause=value.cause)
     return value
 
 
 def _exact_member(member: Member) -> Member:
-    if member.possible:
-        return Member(member.key_span, Unknown("it may be replaced", member.span), member.span)
+    if member.doubt:
+        return Member(member.key_span, member.doubt, member.span)
     value = exact_part(member.value)
     return member if value is member.value else member._replace(value=value)
 

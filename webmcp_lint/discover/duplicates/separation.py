@@ -86,14 +86,15 @@ def may_remove(code: Point, start: int = 0, end: int | None = None) -> bool:
     """Whether running this code, between two offsets, may remove a tool."""
     machine, last = code.machine, code.node.end_byte if end is None else end
 
+    own = code.node if code.node.type in syntax.FUNCTIONS else syntax.function_around(*code.place)
+
     def is_inside(call: Point) -> bool:
-        is_elsewhere = call.script is not code.script or not syntax.holds(code.node, call.node)
-        return is_elsewhere or start <= call.node.start_byte < call.node.end_byte <= last
+        return syntax.function_around(*call.place) != own or start < call.node.end_byte <= last
 
     def find() -> bool:
         found = calls_from(code, _DEEPEST, with_callbacks=False, enters=is_inside)
         try:
-            with machine.searching_callers(False):
+            with machine.nearby():
                 return machine.on_budget(
                     limits.STEPS_PER_VALUE,
                     lambda: any(

@@ -167,7 +167,7 @@ def _tools(at: Point, elements: Elements, form: Element) -> list[Tool]:
     autosubmit = (
         form.attributes["toolautosubmit"].span if elements.flag(form, "toolautosubmit") else None
     )
-    with at.machine.searching_callers(False):
+    with at.machine.nearby():
         facts = Form(span, tuple(controls.fields), autosubmit, unanswered(elements, form))
     tools = build_tools(at, definition, "form", Registration(span)).tools
     extra = {facts.unanswered.file.path} if facts.unanswered else set()

@@ -25,7 +25,7 @@ def read_handler(function: Func, with_writes: bool) -> Handler | None:
     """Writes are costly to trace, and matter only for a tool that says it has none."""
     machine = function.frame.machine
     try:
-        with machine.searching_callers(False):
+        with machine.nearby():
             return machine.on_budget(_STEPS, lambda: _read(function, with_writes))
     except LimitError:
         return None

@@ -29,7 +29,7 @@ def behind(at: Point, depth: int = _DEEPEST) -> Iterator[Point]:
 def _sources(at: Point) -> list[Point]:
     script, node = at.place
     if node.type == "call_expression":
-        with at.machine.searching_callers(False):
+        with at.machine.nearby():
             function = entered_by(at)
         return list(map(function.frame.at, syntax.returned(*function.place))) if function else []
     places: list[Place] = []

@@ -8,12 +8,16 @@ from tree_sitter import Node
 
 from webmcp_lint.evaluate import (
     Binding,
+    Func,
+    Machine,
     Place,
     Point,
+    Use,
     activation,
     conditions,
     loops_around,
     role_of,
+    terms,
     uses_of,
 )
 from webmcp_lint.source import syntax
@@ -86,7 +90,7 @@ def _climb(at: Point, below: tuple[Step, ...], entered: Binding) -> Iterator[Rou
         callers = [
             (
                 at.frame.around(use.place.node, use.place.script).at(use.place.node),
-                Binding(timing="repeated" if use.kind == "each" else "now"),
+                Binding(timing="now" if _is_sure_call(machine, use, function) else "repeated"),
                 use.kind == "callback",
             )
             for use in uses_of(machine, Place(script, function))
@@ -102,6 +106,14 @@ def _climb(at: Point, below: tuple[Step, ...], entered: Binding) -> Iterator[Rou
             yield from _climb(caller, steps, how)
     if not callers:
         yield Route(steps)
+
+
+def _is_sure_call(machine: Machine, use: Use, function: Node) -> bool:
+    """Not for each item of a list, nor through a name that may by then hold another function."""
+    if use.kind != "call" or use.value.type != "identifier":
+        return use.kind != "each"
+    found = terms.options(machine.frame(use.place.script).attempt(use.value))
+    return not any(isinstance(term, Func) and term.node != function for term in found)
 
 
 def _runs_soon(call: Point) -> bool:

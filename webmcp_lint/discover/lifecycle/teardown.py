@@ -87,7 +87,7 @@ def _may_unregister(hook: Point) -> bool:
         return any(is_unregistering(reached.at) for reached in calls_from(hook, _DEEPEST))
 
     try:
-        with machine.searching_callers(False):
+        with machine.nearby():
             return machine.on_budget(limits.STEPS_PER_VALUE, find)
     except LimitError:
         return True

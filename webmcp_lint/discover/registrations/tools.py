@@ -52,7 +52,9 @@ def build_tools(
     files = frozenset(
         {source.span.file.path, *freezer.files, *(r.span.file.path for r in registrations)}
     )
-    definition = Object(members, source.span, bool(source.rest), source.kind != "literal")
+    definition = Object(
+        members, source.span, bool(source.rest), source.kind != "literal", source.rest
+    )
     tool = Tool(
         kind,
         source.span.first_line(),
@@ -96,7 +98,8 @@ def _values(
             return term
         count = len(raw)
         found = terms.mapped(term, partial(converted, key, entry))
-        raw[count:] = [m._replace(possible=isinstance(term, terms.Possible)) for m in raw[count:]]
+        if isinstance(term, terms.Possible):
+            raw[count:] = [m._replace(doubt=terms.unknown_from(term)) for m in raw[count:]]
         return found
 
     for key, entry in entries.items():

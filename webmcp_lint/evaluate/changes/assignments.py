@@ -44,9 +44,14 @@ def _writes(place: Place, target: Node, home: Home) -> list[Write[Node]] | None:
 
     def find() -> list[Write[Node]] | None:
         frames = runs(machine, place, [place.node], history.pinned_to(home))
-        return [
-            w for frame in frames for w in history.writes_at(frame.at(place.node), target, home)
-        ]
+        found = []
+        for frame in frames:
+            # A closure that another run has made writes to that run's variable.
+            own = frame.around(home.point.node, home.point.script).env
+            ours = home.point.frame.around(home.point.node).env
+            if own is ours or own.may_be(ours):
+                found += history.writes_at(frame.at(place.node), target, home, own is ours)
+        return found
 
     key = "writes", home.point.node.id, target.id
     return machine.once(home.point.frame.env.memo, key, find, None)

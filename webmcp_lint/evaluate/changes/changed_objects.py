@@ -35,6 +35,7 @@ class _Version(NamedTuple):
 class _AnyKey(NamedTuple):
     cause: Unknown
     values: tuple[Lazy, ...] = ()
+    deletes: bool = False
 
 
 def changed_object(made: Obj, done: list[Done[Touch]], only: str | None) -> Obj:
@@ -70,14 +71,16 @@ def _any_key(
     result: Obj, versions: dict[str, list[_Version]], change: _AnyKey, only: str | None
 ) -> None:
     other = Entry.of(change.cause._replace(kind="replaced"))._replace(optional=True)
-    for key in (
-        {*result.entries, *versions} if only is None else {only} & {*result.entries, *versions}
-    ):
+    keys = {*result.entries, *versions}
+    # A function that nothing calls may add keys for other code, but is not taken to replace any.
+    for key in () if change.cause.kind == "uncalled" else keys if only is None else keys & {only}:
         # Other code cannot reach a private field, and is not taken to replace a class's methods.
         entry = result.entries.get(key)
         if not (entry and (entry.hidden or entry.accessor)):
-            versions.setdefault(key, [_first(result, key)]).append(_Version(other, None))
-    result.rest = change.cause
+            versions.setdefault(key, [_first(result, key)]).append(
+                _Version(None if change.deletes else other, None)
+            )
+    result.rest = result.rest if change.deletes else change.cause
     result.loose += change.values
 
 
@@ -120,7 +123,7 @@ def _changes(done: Done[Touch]) -> Iterator[tuple[str, _Version] | _AnyKey]:
     is_deleted = point.node.type == "unary_expression"
     for option in options(key):
         if not isinstance(option, Prim):
-            yield _AnyKey(unknown_from(option), () if is_deleted else (lazy,))
+            yield _AnyKey(unknown_from(option), () if is_deleted else (lazy,), is_deleted)
             continue
         entry = None if is_deleted else Entry(option.span, lazy, point.span)
         yield option.text, _Version(entry, None if isinstance(key, Several) else done.needs)

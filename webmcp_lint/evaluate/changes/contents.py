@@ -12,7 +12,7 @@ from webmcp_lint.evaluate.changes.order import Home
 from webmcp_lint.evaluate.changes.trails import Position, Touch
 from webmcp_lint.evaluate.core.frames import Binding, Env, Frame, Point
 from webmcp_lint.evaluate.core.hooks import ANY_DEPTH, ANY_KEY, INSTANCE, ITEM, RESULT, Path
-from webmcp_lint.evaluate.core.machine import LimitError, Machine
+from webmcp_lint.evaluate.core.machine import LimitError, Machine, NeedsCallersError
 from webmcp_lint.evaluate.core.terms import (
     Arr,
     Container,
@@ -80,17 +80,27 @@ def _touches(term: Container) -> list[Touch]:
 
     def find() -> list[Touch]:
         found: dict[Touch, None] = {}
+        if not machine.aside(lambda: search(found)):
+            found[Touch("lost", made.place, made.node)] = None
+        return list(found)
+
+    def search(found: dict[Touch, None]) -> bool:
         pending = trails.starts_of(term)
-        seen = set(pending)
+        seen, abroad = set(pending), 0
         while pending:
             touches, results = trails.follow(machine, pending.pop())
             found.update(dict.fromkeys(touches))
             new = {_returned_to(made, result) for result in results} - seen
             seen |= new
             pending += sorted(new, key=lambda position: position.node.start_byte)
-        return list(found)
+            abroad += sum(
+                p.script.file is not made.script.file for p in new if p.path[:1] == (RESULT,)
+            )
+            if abroad > limits.RETURNS_ABROAD:
+                return False
+        return True
 
-    return machine.once(memo, key, lambda: machine.aside(find), [])
+    return machine.once(memo, key, find, [])
 
 
 def _returned_to(made: Point, result: Position) -> Position:
@@ -107,7 +117,9 @@ def _returned_to(made: Point, result: Position) -> Position:
 
 def _changed(read: Point, term: Obj | Arr, touches: list[Touch], key: str | None) -> Obj | Arr:
     home = _home(term)
-    touches = [t for t in touches if not history.is_plainly_after(t.place, read, home)]
+    touches = [
+        t for t in touches if t.kind == "lost" or not history.is_plainly_after(t.place, read, home)
+    ]
     if not touches:
         return term
 
@@ -115,7 +127,7 @@ def _changed(read: Point, term: Obj | Arr, touches: list[Touch], key: str | None
         writes: list[Write[Touch]] = []
         unplaced: list[Done[Touch]] = []
         for touch in touches:
-            found = _writes(term, touch, home)
+            found = None if touch.kind == "lost" else _writes(term, touch, home)
             writes += found or ()
             if found is None:
                 unplaced.append(_at_any_time(read.machine, touch))
@@ -176,14 +188,9 @@ def _writes(term: Container, touch: Touch, home: Home) -> list[Write[Touch]] | N
         for frame in term.constructors if isinstance(term, Instance) else ():
             pinned |= {frame.env.place.node.id: frame.env} if frame.env.place else {}
         is_inside = any(above.id in pinned for above in touch.place.script.ancestors(touch.target))
-        try:
-            aims = [_aims(machine, touch, pinned)] if is_inside else []
-            if not is_inside or _comes_from_a_caller(touch):
-                aims.append(_shared_aims(machine, touch))
-        except LimitError:
-            if machine.steps > machine.deadline:
-                raise
-            return None
+        aims = [_aims(machine, touch, pinned)] if is_inside else []
+        if not is_inside or _comes_from_a_caller(touch):
+            aims.append(_shared_aims(machine, touch))
         return None if None in aims else _hits(term, touch, home, list(filter(None, aims)))
 
     key = "writes", term.origin, touch
@@ -219,7 +226,15 @@ def _source_of(holder: Node) -> Node:
 
 
 def _shared_aims(machine: Machine, touch: Touch) -> _Aims | None:
-    return machine.once(machine.root.memo, touch, lambda: _aims(machine, touch, {}), None)
+    def find() -> _Aims | None:
+        try:
+            return _aims(machine, touch, {})
+        except NeedsCallersError:
+            raise
+        except LimitError:
+            return None
+
+    return machine.once(machine.root.memo, touch, find, None)
 
 
 def _aims(machine: Machine, touch: Touch, pinned: dict[int, Env]) -> _Aims | None:
@@ -290,18 +305,4 @@ def _is_same(one: Term, other: Container) -> bool | None:
     if one.origin.path != other.origin.path or one.origin.point.node != other.origin.point.node:
         return False
     envs = one.origin.point.frame.env, other.origin.point.frame.env
-    return None if envs[0] is not envs[1] and _may_be_one_run(*envs) else False
-
-
-def _may_be_one_run(one: Env, other: Env) -> bool:
-    """A scope that is unbound in one frame stands for all its runs, the other's included."""
-    for scope, env in one.links():
-        a, b = env.binding, other.find(scope)
-        if b and a.position != b.position:
-            return False
-        if b and a.caller and b.caller:
-            if a.caller.node != b.caller.node:
-                return False
-            if not _may_be_one_run(a.caller.frame.env, b.caller.frame.env):
-                return False
-    return True
+    return None if envs[0] is not envs[1] and envs[0].may_be(envs[1]) else False

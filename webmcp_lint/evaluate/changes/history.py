@@ -132,11 +132,13 @@ def _outcome(
     """What the write needs beyond what the read itself shows to hold. None if it cannot happen."""
     if order is Order.AFTER:
         return order
+    if order is Order.UNKNOWN:
+        # Ruling it out costs much, and a side question would seldom be decided by that.
+        is_wanted = write.point.machine.is_thorough
+        return None if is_wanted and control.conditions(write.point) is None else order
     needs = _requirements(write.moment, depth)
     if needs is None:
         return None
-    if order is Order.UNKNOWN:
-        return order
     if needs:
         known = _requirements(read[: depth + 1], depth) or frozenset()
         if any((what, not outcome) in known for what, outcome in needs):

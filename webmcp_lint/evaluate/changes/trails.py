@@ -39,7 +39,8 @@ from webmcp_lint.source.scopes import Variable, lookup, references
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, is_field, parts
 
-_LONGEST_PATH = 5
+_LONGEST_PATH = 8
+_DEEP = 5
 _MAKES_FIELD = ("accessibility_modifier", "readonly")
 _ONLY_READ = frozenset(
     (
@@ -65,7 +66,8 @@ class Position(NamedTuple):
 class Touch(NamedTuple):
     """A place that may change the object. `target` gives it, or for an escape what holds it."""
 
-    kind: Literal["set", "method", "patch", "escape"]
+    # A trail is `lost` where it is not followed any further.
+    kind: Literal["set", "method", "patch", "escape", "lost"]
     place: Place
     target: Node
     path: Path = ()
@@ -73,7 +75,17 @@ class Touch(NamedTuple):
     key: str | None = None
 
 
-Onward: TypeAlias = Iterator[Position | Touch]
+class Export(NamedTuple):
+    """The trail leaves its file under this name."""
+
+    start: Position
+    file: str
+    name: str
+    path: Path
+
+
+Next: TypeAlias = Position | Touch | Export
+Onward: TypeAlias = Iterator[Next]
 
 
 def starts_of(term: Container, path: Path = ()) -> list[Position]:
@@ -97,23 +109,24 @@ def follow(machine: Machine, start: Position) -> tuple[list[Touch], list[Positio
     # The objects of one literal, or of one list, soon join one trail, which is followed once.
     for _ in range(limits.VALUE_DEPTH):
         onward = _onward(machine, start)
-        if len(onward) != 1 or isinstance(onward[0], Touch) or onward[0].is_result:
+        if len(onward) != 1 or not isinstance(onward[0], Position) or onward[0].is_result:
             break
         start = onward[0]
     if not onward:
         return [], []
 
     def find() -> tuple[list[Touch], list[Position]]:
-        found: dict[Position | Touch, None] = {start: None}
-        pending = [start]
-        while pending:
-            machine.steps += 1
-            for step in _onward(machine, pending.pop()):
-                if step not in found:
-                    found[step] = None
-                    pending += [step] if isinstance(step, Position) and not step.is_result else []
-            if len(found) > limits.TRAIL_LENGTH:
-                return [_escape(start, start.node)], []
+        found: dict[Next, None] = {start: None}
+        _walk(machine, [start], found, limits.TRAIL_LENGTH)
+        exports = [step for step in found if isinstance(step, Export)]
+        if exports and machine.is_rough:
+            machine.cut_short()
+        if len(found) > limits.TRAIL_LENGTH:
+            found[_escape(start, start.node)] = None
+        elif exports and (machine.is_rough or not _walk_abroad(machine, exports, found)):
+            found.update(
+                {_escape(e.start, e.start.node)._replace(kind="lost"): None for e in exports}
+            )
         touches = [step for step in found if isinstance(step, Touch)]
         return touches, [step for step in found if isinstance(step, Position) and step.is_result]
 
@@ -121,19 +134,53 @@ def follow(machine: Machine, start: Position) -> tuple[list[Touch], list[Positio
     return machine.once(memo, ("trail", start), find, nothing)
 
 
-def _onward(machine: Machine, position: Position) -> list[Position | Touch]:
-    known: list[Position | Touch] | None = machine.root.memo.get(position)
+def _walk(machine: Machine, pending: list[Position], found: dict[Next, None], most: int) -> None:
+    for position in pending:
+        if len(found) > most:
+            return
+        machine.spend(1, position.script.extent)
+        for step in _onward(machine, position):
+            if step not in found:
+                found[step] = None
+                pending += [step] if isinstance(step, Position) and not step.is_result else []
+
+
+def _walk_abroad(machine: Machine, exports: list[Export], found: dict[Next, None]) -> bool:
+    """Go on in the files that import it. False if that leads too far."""
+    most, seen = len(found) + limits.FAR_TRAIL_LENGTH, set(exports)
+    while exports:
+        starts = [
+            _shortened(Position(*place, (key, *export.path) if key else export.path))
+            for export in exports
+            for place, key in importers_of(machine, export.file, export.name)
+        ]
+        found.update(dict.fromkeys(starts))
+        # Each use of an import is looked at, however many there are.
+        most += 4 * len(starts)
+        _walk(machine, starts, found, most)
+        if len(found) > most:
+            return False
+        exports = [step for step in found if isinstance(step, Export) and step not in seen]
+        seen.update(exports)
+    return True
+
+
+def _onward(machine: Machine, position: Position) -> list[Next]:
+    known: list[Next] | None = machine.root.memo.get(position)
     if known is not None:
         return known
 
-    def find() -> list[Position | Touch]:
-        return [_shortened(step) for step in _Step(machine, position).onward()]
+    def find() -> list[Next]:
+        # An object that lies deep in another is not worth a search for each callback's source.
+        with machine.searching_callers(len(position.path) < _DEEP):
+            found = list(_Step(machine, position).onward())
+        return [_shortened(step) if isinstance(step, Position) else step for step in found]
 
     return machine.once(machine.root.memo, position, find, [])
 
 
-def _shortened(step: Position | Touch) -> Position | Touch:
-    if isinstance(step, Touch) or len(step.path) <= _LONGEST_PATH:
+def _shortened(step: Position) -> Position:
+    if len(step.path) <= _LONGEST_PATH:
         return step
     return step._replace(path=(*step.path[: _LONGEST_PATH - 1], ANY_DEPTH))
 
@@ -386,7 +433,8 @@ class _Step:
             found.extend(targets(machine.at(Place(script, call))))
             return Prim(None, script.span(call))
 
-        outcome = machine.attempt(find, limits.STEPS_PER_QUESTION)
+        with machine.roughly():
+            outcome = machine.attempt(find, limits.STEPS_PER_QUESTION)
         return [target for target in found if not is_replaced(target.function)] or [
             Target(outcome if not found else found[0].function, Binding())
         ]
@@ -509,8 +557,9 @@ class _Step:
                 yield from (Position(*place, path) for place in uses)
 
     def _exported(self, name: str, path: Path, script: Script | None = None) -> Onward:
-        for place, key in importers_of(self._machine, (script or self._script).file.path, name):
-            yield Position(*place, (key, *path) if key else path)
+        # Other files are taken to leave alone what a class keeps inside its fields' collections.
+        if path[:1] != (INSTANCE,) or len(path) <= 2:
+            yield Export(self._position, (script or self._script).file.path, name, path)
 
     def _exported_by_script(self) -> Onward:
         """The position is CommonJS's `module`."""

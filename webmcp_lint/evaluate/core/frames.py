@@ -104,6 +104,19 @@ class Env:
             env = env.parent
         return None
 
+    def may_be(self, other: "Env") -> bool:
+        """A scope that is unbound in one stands for all its runs, the other's included."""
+        for scope, env in self.links():
+            a, b = env.binding, other.find(scope)
+            if b and a.position != b.position:
+                return False
+            if b and a.caller and b.caller:
+                if a.caller.node != b.caller.node:
+                    return False
+                if not a.caller.frame.env.may_be(b.caller.frame.env):
+                    return False
+        return True
+
 
 class Frame(NamedTuple):
     """One script, with one set of bindings. A scope without a binding stands for all its runs."""
@@ -117,10 +130,11 @@ class Frame(NamedTuple):
 
     def attempt(self, node: Node) -> Term:
         """A side question, such as what is called here. It is not worth many steps."""
-        return self.machine.attempt(lambda: self.value(node), limits.STEPS_PER_QUESTION)
+        with self.machine.roughly():
+            return self.machine.attempt(lambda: self.value(node), limits.STEPS_PER_QUESTION)
 
     def ask(self, node: Node) -> Term:
-        """Like `attempt`, and a parameter that the frame does not bind stays unknown."""
+        """A side question in which a parameter that the frame does not bind stays unknown."""
         return self.machine.ask(lambda: self.value(node))
 
     def lazy(self, node: Node) -> Lazy:

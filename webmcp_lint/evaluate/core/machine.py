@@ -50,11 +50,20 @@ class Machine(ABC):
         self.deadline = math.inf
         self.depth = 0
         self.seeks_callers = True
+        # An object's trail ends where its file exports it, and it counts as handed on there.
+        self.is_rough = False
+        # What is left for the work that `aside` does in the middle of other such work.
+        self.spare_steps = limits.SPARE_STEPS
         # Code with syntax errors that a value came from.
         self.damaged: list[Place] = []
         # The work in hand, by how deep it is, and the shallowest that has been asked for again.
         self._active: dict[Hashable, int] = {}
         self._cycle = math.inf
+        # Results that lean on open work, which are good for as long as that is open.
+        self._provisional: dict[Hashable, tuple[Any, float, bool]] = {}
+        self._leaning_on: dict[float, list[Hashable]] = {}
+        self._is_cut_short = False
+        self._is_aside = self._is_minor = False
 
     @abstractmethod
     def value(self, frame: Frame, node: Node) -> Term: ...
@@ -83,10 +92,22 @@ class Machine(ABC):
     def at(self, place: Place) -> Point:
         return Point(Frame(self, place.script, self.root), place.node)
 
+    @property
+    def is_thorough(self) -> bool:
+        """False inside a side question."""
+        return self.seeks_callers and not self.is_rough and not self._is_aside
+
     def spend(self, steps: int, span: Span) -> None:
         self.steps += steps
         if self.steps > self.deadline:
             raise LimitError("it takes too many steps to evaluate", span)
+
+    def scripts_in(self, path: str) -> list[Script]:
+        """The scripts of a file that a search has picked. Parsing counts against minor work."""
+        document = self.project.document(path)
+        if document and document.scripts and self._is_minor:
+            self.spend(len(document.file.data) // 50, document.scripts[0].extent)
+        return document.scripts if document else []
 
     def on_budget(self, steps: int, work: Callable[[], T]) -> T:
         """Do work in at most this many steps, which also count against the work around it."""
@@ -111,15 +132,48 @@ class Machine(ABC):
         with self.searching_callers(False):
             return self.attempt(work, limits.STEPS_PER_QUESTION)
 
-    def aside(self, work: Callable[[], T]) -> T:
-        """Do work that is remembered for all on a budget of its own, whoever asks first."""
-        steps, deadline = self.steps, self.deadline
-        self.deadline = steps + limits.STEPS_PER_CALL // 4
+    def aside(self, work: Callable[[], T]) -> T | None:
+        """Do work that is remembered for all on a budget of its own. None if that is too small."""
+        steps, deadline, was_aside = self.steps, self.deadline, self._is_aside
+        # Work on the side of a side question draws on one allowance for the whole file.
+        is_minor = was_aside or deadline - steps <= limits.STEPS_PER_QUESTION
+        is_spent = is_minor and self.spare_steps <= 0
+        self.deadline = steps + (self.spare_steps // 2 if is_minor else limits.STEPS_PER_CALL // 4)
+        self.deadline = max(self.deadline, min(deadline, steps + limits.STEPS_PER_GLANCE))
+        was_minor, self._is_aside, self._is_minor = self._is_minor, True, is_minor
         try:
-            with self.searching_callers(True):
+            with self.searching_callers(self.seeks_callers or not self.is_rough):
                 return work()
+        except NeedsCallersError:
+            self.cut_short()
+            return None
+        except LimitError:
+            return None
         finally:
-            self.steps, self.deadline = steps + (self.steps - steps) // 50, deadline
+            spent = self.steps - steps
+            self.spare_steps -= spent if is_minor else 0
+            self.steps = steps + (spent if is_spent else spent // 50)
+            self.deadline, self._is_aside, self._is_minor = deadline, was_aside, was_minor
+
+    @contextmanager
+    def roughly(self) -> Iterator[None]:
+        """For questions whose asker makes do with a value that other files may have changed."""
+        before = self.is_rough, self._is_cut_short
+        self.is_rough = True
+        try:
+            yield
+        finally:
+            self.is_rough, self._is_cut_short = before
+
+    @contextmanager
+    def nearby(self) -> Iterator[None]:
+        """Roughly, and with no search for callers."""
+        with self.roughly(), self.searching_callers(False):
+            yield
+
+    def cut_short(self) -> None:
+        """The work in hand is rougher than it could be, so it is kept only for rough questions."""
+        self._is_cut_short = True
 
     @contextmanager
     def searching_callers(self, is_wanted: bool) -> Iterator[None]:
@@ -134,23 +188,40 @@ class Machine(ABC):
         self, memo: dict[Hashable, Any], key: Hashable, work: Callable[[], T], on_cycle: T
     ) -> T:
         """Do the work once for each key. A result that leans on an open cycle is not kept."""
+        found: T
         if key in memo:
-            found: T = memo[key]
+            found = memo[key]
+            return found
+        if self.is_rough and ("rough", key) in memo:
+            found, self._is_cut_short = memo["rough", key], True
             return found
         active = id(memo), key
         if active in self._active:
             self._cycle = min(self._cycle, self._active[active])
             return on_cycle
+        if active in self._provisional:
+            found, cycle, is_cut_short = self._provisional[active]
+            if self.is_rough or not is_cut_short:
+                self._cycle = min(self._cycle, cycle)
+                self._is_cut_short |= is_cut_short
+                return found
         depth = self._active[active] = len(self._active)
         outer, self._cycle = self._cycle, math.inf
+        was_cut_short, self._is_cut_short = self._is_cut_short, False
         try:
-            result = work()
+            found = work()
             if self._cycle >= depth:
-                memo[key] = result
-            return result
+                memo[("rough", key) if self._is_cut_short else key] = found
+            else:
+                self._provisional[active] = found, self._cycle, self._is_cut_short
+                self._leaning_on.setdefault(self._cycle, []).append(active)
+            return found
         finally:
             del self._active[active]
+            for leaning in self._leaning_on.pop(depth, ()):
+                self._provisional.pop(leaning, None)
             self._cycle = min(outer, self._cycle if self._cycle < depth else math.inf)
+            self._is_cut_short |= was_cut_short
 
     def remember(self, frame: Frame, node: Node, work: Callable[[], Term]) -> Term:
         """`once` for the value of a node. One that has used up a large budget is not retried."""

@@ -37,7 +37,8 @@ def _only_function(term: Term) -> Func | None:
 def entered_by(call: Point) -> Point | None:
     """The one function of the project that a call runs, in the frame of that run."""
     frame, target = call.frame, syntax.callee(call.node)
-    if syntax.chain_start(target).type not in ("identifier", "this", *syntax.FUNCTIONS):
+    is_named = syntax.chain_start(target).type in ("identifier", "this", *syntax.FUNCTIONS)
+    if not is_named and target.type != "call_expression":
         return None
     if syntax.member_name(call.script, target) in BUILT_IN_METHODS:
         return None

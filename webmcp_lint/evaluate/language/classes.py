@@ -84,6 +84,19 @@ def any_instance(cls: Func) -> Instance:
     return _instance(cls, Binding(None), Origin(cls.frame.at(cls.node), (INSTANCE,)))
 
 
+def is_overridden(frame: Frame, method: Node) -> bool:
+    """Whether every class that `this` may be has another method of its name, and never calls it."""
+    script, cls = frame.script, holder_of(frame.script, method)
+    if cls is None or cls.type == "object" or not script.mentions(b"extends"):
+        return False
+    name = script.text(syntax.key_of(method))
+    entries = (each.entries.get(name) for each in any_instances(frame.outside(cls), cls))
+    return all(entry and entry.span != script.span(method) for entry in entries) and not any(
+        syntax.member_object(member).type == "super"
+        for member in syntax.members_named(script, name)
+    )
+
+
 def construct(at: Point, cls: Func, given: Binding) -> Instance:
     return _instance(cls, given._replace(caller=at), Origin(at, variant=cls.node.id))
 
@@ -144,7 +157,7 @@ def _fill(result: Instance, cls: Func, given: Binding, depth: int) -> None:
     if any(child.is_error for child in field(cls.node, "body").children):
         frame.machine.damaged.append(Place(script, cls.node))
         result.rest = Unknown("its syntax cannot be read", cls.span.first_line())
-    if _is_reshaped(script, cls.node, constructor):
+    if _is_reshaped(script, cls.node):
         result.rest = Unknown("its class is changed at run time", cls.span.first_line())
     for parameter in syntax.parameters(constructor) if constructor else []:
         if any(c.type in ("accessibility_modifier", "readonly") for c in parameter.children):
@@ -153,18 +166,19 @@ def _fill(result: Instance, cls: Func, given: Binding, depth: int) -> None:
             result.entries[frame.text(name)] = entry
     for key in _add_members(result, fields, cls.node, static=False):
         result.redeclared[key] = len(result.constructors)
+    if constructor and syntax.returned(script, constructor):
+        result.entries.clear()
+        result.rest = Unknown("its constructor gives another object", cls.span.first_line())
     result.classes.append(Place(script, cls.node))
     result.constructors += [frame] if constructor else []
 
 
-def _is_reshaped(script: Script, cls: Node, constructor: Node | None) -> bool:
-    """Its prototype is written to, or its constructor gives another object."""
+def _is_reshaped(script: Script, cls: Node) -> bool:
+    """Its prototype is written to."""
     name = cls.child_by_field_name("name") or syntax.key_of(syntax.in_context(script, cls)[1])
     variable = lookup(script, name) if script.mentions(b"prototype") else None
     members = (syntax.member_on(script, use) for use in (references(variable) if variable else ()))
-    return any(m and syntax.member_name(script, m) == "prototype" for m in members) or bool(
-        constructor and syntax.returned(script, constructor)
-    )
+    return any(m and syntax.member_name(script, m) == "prototype" for m in members)
 
 
 def _add_members(result: Obj, frame: Frame, cls: Node, static: bool) -> list[str]:

@@ -7,6 +7,8 @@ from tree_sitter import Node
 
 from webmcp_lint.evaluate.core.frames import Frame, Point
 from webmcp_lint.evaluate.core.terms import (
+    Func,
+    Outside,
     is_nullish,
     is_opaque,
     is_undefined,
@@ -292,9 +294,26 @@ def may_be_filtered(at: Point, found: frozenset[Condition], values: list[Node]) 
             tests.append(field(switch, "value"))
         elif node.type == "catch_clause":
             return True
-        elif node.type not in (*syntax.LOOPS, "statement_block") and not holds(node, at.node):
+        elif node.type == "statement_block":
+            tests += [
+                s for s in parts(node) if s.end_byte <= at.node.start_byte and _asserts(at.frame, s)
+            ]
+        elif node.type not in syntax.LOOPS and not holds(node, at.node):
             tests.append(node)
     return bool(tests and values) and looks_at(at.frame, tests, values)
+
+
+def _asserts(frame: Frame, statement: Node) -> bool:
+    """It is a call that is there to throw, or may be."""
+    call = next(map(syntax.unwrap, parts(statement)), statement)
+    if statement.type != "expression_statement" or call.type != "call_expression":
+        return False
+    return any(
+        syntax.own_statements(function.frame.script, function.node, "throw")
+        if isinstance(function, Func)
+        else isinstance(function, Outside) and function.module
+        for function in options(frame.ask(syntax.callee(call)))
+    )
 
 
 def _switch_of(script: Script, node: Node) -> Node | None:

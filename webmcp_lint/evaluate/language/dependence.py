@@ -28,7 +28,7 @@ def _names(nodes: Iterable[Node]) -> Iterator[Node]:
             pending += node.named_children
 
 
-def callers_needed(script: Script, nodes: list[Node]) -> frozenset[int]:
+def callers_needed(script: Script, nodes: list[Node], with_this: bool = True) -> frozenset[int]:
     """The functions around the nodes whose arguments, or whose `this`, their values may need."""
     around = [n for n in script.ancestors(nodes[0]) if n.type in syntax.FUNCTIONS] if nodes else []
     if not any(syntax.parameters(f) or script.mentions(b"this", f) for f in around):
@@ -40,7 +40,7 @@ def callers_needed(script: Script, nodes: list[Node]) -> frozenset[int]:
         batch, pending = pending, []
         for name in _names(batch):
             variable = lookup(script, name) if name.type != "this" else None
-            if name.type == "this" and (owner := syntax.owner_of_this(script, name)):
+            if name.type == "this" and with_this and (owner := syntax.owner_of_this(script, name)):
                 needed.update([f for f in around if syntax.holds(owner, f)][-1:])
             elif variable and variable.script is script and variable.node.id not in seen:
                 seen.add(variable.node.id)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from tree_sitter import Node
 
 from webmcp_lint.evaluate.core.frames import Binding, Certainty, Env, Frame, Place, Point, Timing
-from webmcp_lint.evaluate.core.machine import Machine
+from webmcp_lint.evaluate.core.machine import Machine, NeedsCallersError
 from webmcp_lint.evaluate.core.terms import (
     Container,
     Each,
@@ -102,6 +102,8 @@ class _Search:
     def entered(self, function: Place, needed: frozenset[int]) -> list[Frame]:
         if function.node.id not in needed:
             return self.frames(function, needed)
+        if self._machine.is_rough and not self._machine.seeks_callers:
+            raise NeedsCallersError(function.span)
         if function.node in self._open or len(self._open) >= _DEEPEST:
             unknown = Unknown("it is built by recursion", function.span.first_line(), "uncalled")
             return [self._machine.frame(function.script).bind(function.node, _by_others(unknown))]
@@ -146,7 +148,9 @@ class _Search:
             return
         values = [call] if use.kind == "call" else [syntax.callee(call)]
         values += [use.value] if use.value.type not in syntax.FUNCTIONS else []
-        for frame in self.frames(use.place, needed | callers_needed(script, values)):
+        # Further out, any instance of the class stands for `this`.
+        with_this = len(self._open) < 2
+        for frame in self.frames(use.place, needed | callers_needed(script, values, with_this)):
             at = frame.at(call)
             if call.type == "new_expression" and use.kind == "call":
                 yield from _constructors(frame.value(call), function.node)
@@ -159,7 +163,8 @@ class _Search:
     ) -> Iterator[tuple[Func, Binding]]:
         """The closure that a use has in this frame, if it is of the function at all."""
         if use.kind == "call":
-            found = [(t.function, t.given) for t in targets(at) if t.method is None]
+            with self._machine.roughly():
+                found = [(t.function, t.given) for t in targets(at) if t.method is None]
         else:
             found = [(option, Binding()) for option in present(at.frame.value(use.value))]
         ours = [(f, given) for f, given in found if isinstance(f, Func) and f.node == function.node]

@@ -21,6 +21,7 @@ from webmcp_lint.evaluate.core.terms import (
 from webmcp_lint.evaluate.modules import imports
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
+from webmcp_lint.source.kinds import TEMPLATES, suffix_of
 from webmcp_lint.source.scopes import Variable, lookup, top_level
 from webmcp_lint.source.script import Script
 
@@ -108,7 +109,10 @@ def _definitions(machine: Machine, script: Script, name: str) -> tuple[list[Vari
 def sharing_globals(machine: Machine, script: Script, name: str) -> list[str]:
     """The files that mention a name, among those of the script's pages, or else of its package."""
     project, path = machine.project, script.file.path
-    shared, root = project.pages.companions(path), project.packages.root_of_file(path)
+    root = project.packages.root_of_file(path)
+    # A template may be a part of a page whose layout loads any of the package's scripts.
+    is_part = any(suffix_of(page) in TEMPLATES for page in project.pages.loading(path))
+    shared = set() if is_part else project.pages.companions(path)
     return [
         other
         for other in project.mentioning(name)

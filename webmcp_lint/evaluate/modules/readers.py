@@ -70,8 +70,7 @@ def _importing(machine: Machine, path: str, name: str) -> Iterator[Script]:
     named = set(project.mentioning(name)) if importers and name != "default" else set(importers)
     for other in importers:
         is_wanted = other in named or _TAKES_WHOLE.search(project.data(other))
-        document = project.document(other) if is_wanted else None
-        yield from document.scripts if document else ()
+        yield from machine.scripts_in(other) if is_wanted else ()
 
 
 def _taken_by(machine: Machine, script: Script, path: str, name: str) -> Iterator[Reader | str]:

@@ -319,8 +319,8 @@ class Trail:
         return list(dict.fromkeys([path, *paths]))
 
     def _scripts(self, paths: Iterable[str]) -> Iterator[Script]:
-        for document in map(self._machine.project.document, paths):
-            yield from document.scripts if document else ()
+        for path in paths:
+            yield from self._machine.scripts_in(path)
 
     def _is_new(self, *key: object) -> bool:
         is_new = key not in self._seen
