@@ -30,12 +30,12 @@ def test_exit_codes(project):
 
 
 def test_text_report(project):
-    project.write({"app.js": 'document.modelContext.registerTool({\n\tname: "本 b", ...rest });'})
+    project.write({"app.js": 'document.modelContext.registerTool({ ...rest,\n\tname: "本 b" });'})
     assert project.run().stdout == (
         "error[invalid-name]: The name `本 b` has the character '本', "
         "so the browser refuses the tool\n"
         " --> app.js:2:8\n"
-        '2 |     name: "本 b", ...rest });\n'
+        '2 |     name: "本 b" });\n'
         "  |           ^^^^^^\n"
         "  = help: Use 1 to 128 ASCII letters, digits, `_`, `.` or `-`, as in `b`.\n\n"
         "Found 1 tool in 1 file, 1 read only in part.\n1 error.\n"

@@ -129,4 +129,5 @@ def test_endless_recursion_through_writes(project):
       return { type: "object", properties };
     }"""
     project.write({"a.js": source + register(more="inputSchema: convert(given),")})
-    assert [finding["rule"] for finding in project.json()["findings"]] == ["unresolved-definition"]
+    (tool,) = project.json("list")["tools"]
+    assert tool["unknown"] == ["/inputSchema/properties"]

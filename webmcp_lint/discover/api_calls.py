@@ -21,7 +21,7 @@ from webmcp_lint.evaluate import (
     targets,
     terms,
 )
-from webmcp_lint.model import guesses
+from webmcp_lint.model import guesses, limits
 from webmcp_lint.model.standard import ENTRY_POINT
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
@@ -67,13 +67,33 @@ def _through_members(frame: Frame, method: str) -> Iterator[ApiCall]:
     script = frame.script
     for member in syntax.members_named(script, method):
         source, call = Place(script, member), syntax.call_of(script, member)
-        found = _methods(frame.attempt(member), method)
-        if call and call.type == "call_expression" and (found or _looks_like(frame, member, call)):
+        value = _patiently(frame, member)
+        found = _methods(value, method)
+        if not found and _is_past_a_limit(value) and script.mentions(ENTRY_POINT.encode()):
+            yield ApiCall(
+                method,
+                source._replace(node=call or member),
+                source,
+                "call" if call else "handed-on",
+            )
+        elif (
+            call and call.type == "call_expression" and (found or _looks_like(frame, member, call))
+        ):
             yield ApiCall(method, Place(script, call), source, "call", _owners(found))
         elif found and not call:
             trail = Trail(frame.machine)
             trail.from_expression(script, member, True)
             yield from _checked(frame.machine, trail.uses, method, source)
+
+
+def _patiently(frame: Frame, node: Node) -> terms.Term:
+    """Whether a call is the API's is worth more steps than other side questions."""
+    with frame.machine.roughly():
+        return frame.machine.attempt(lambda: frame.value(node), limits.STEPS_PER_WALK)
+
+
+def _is_past_a_limit(term: terms.Term) -> bool:
+    return isinstance(term, Unknown) and term.kind == "limit"
 
 
 def _through_patterns(frame: Frame, method: str) -> Iterator[ApiCall]:
@@ -107,12 +127,10 @@ def _owners(methods: list[Method]) -> frozenset[str]:
 def _checked(machine: Machine, uses: list[Use], method: str, source: Place) -> Iterator[ApiCall]:
     for use in uses:
         at = machine.at(use.place)
-        if use.value.type in syntax.MEMBERS and contexts_in(
-            at.frame, syntax.member_object(use.value)
-        ):
-            if use.value != source.node:
+        if use.value.type in syntax.MEMBERS and use.value != source.node:
+            if contexts_in(at.frame, syntax.member_object(use.value)):
                 continue  # it is read from a context anew, and has a trail of its own
-        value = at.frame.attempt(use.value)
+        value = _patiently(at.frame, use.value)
         found = _methods(value, method)
         if not found:
             continue

@@ -1,21 +1,20 @@
 """Putting the scans of single files together into packages."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from webmcp_lint.discover.duplicates.clashes import clashes
-from webmcp_lint.discover.legacy import migration, polyfills
-from webmcp_lint.discover.legacy.old_methods import NewerWays, is_fallback
+from webmcp_lint.discover.legacy import polyfills
 from webmcp_lint.discover.markers import Markers
 from webmcp_lint.discover.occurrence import Occurrence
+from webmcp_lint.discover.old_api import old_api
 from webmcp_lint.discover.registrations.inferred import inferred_tools
 from webmcp_lint.discover.registrations.libraries import Libraries
 from webmcp_lint.discover.scan import FileScan
 from webmcp_lint.evaluate import Evaluator
-from webmcp_lint.model import standard
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.surface import Fact, LegacyRead, MethodUse, Package, Tool
+from webmcp_lint.model.surface import Package, Tool
 from webmcp_lint.source.project import Project
 
 # Told of a bug of the linter's own: the file or package in which it struck, and the exception.
@@ -119,7 +118,7 @@ class Discovery:
         if polyfills.loads_a_polyfill(project, root, scans[0].path):
             polyfilled = polyfills.EVERYTHING
         facts = [fact for scan in own for fact in scan.facts]
-        facts += _old_api(project, own, tools, "navigator" in polyfilled)
+        facts += old_api(project, own, tools, "navigator" in polyfilled)
         pages: dict[str, list[Tool]] = {}
         for tool in tools:
             for page in tool.pages or [""]:
@@ -162,41 +161,3 @@ def _merged(project: Project, occurrences: list[Occurrence]) -> list[Tool]:
             )
         )
     return sorted(tools, key=lambda tool: (tool.span.order, tool.name or ""))
-
-
-def _old_api(
-    project: Project, scans: list[FileScan], tools: list[Tool], has_polyfill: bool
-) -> Iterator[Fact]:
-    newer = NewerWays(
-        registers=any(scan.registers for scan in scans),
-        passes_signal=any(scan.passes_signal for scan in scans),
-        lists=any(scan.lists for scan in scans),
-        reads_document=False,
-    )
-    relied_on = [
-        old
-        for scan in scans
-        for old in scan.old_calls
-        if not is_fallback(old, newer._replace(reads_document=scan.reads_document))
-    ]
-    for old in relied_on:
-        script, member = old.member
-        fix = migration.register_each(old) if old.method == standard.PROVIDE else None
-        span = script.span(member.child_by_field_name("property") or member)
-        yield MethodUse(old.method, span, old.guarded, fix)
-    asks = any(
-        tool.handler and tool.handler.asks_user and not tool.handler.confirms_otherwise
-        for tool in tools
-    )
-    unread = {tool.span.file.path for tool in tools if tool.handler is None}
-    scripts = project.scripts_naming(standard.CONFIRM, sorted(unread))
-    unseen = any(any(script.words(standard.CONFIRM)) for script in scripts)
-    setting = migration.Setting(project, has_polyfill, bool(relied_on) or asks or unseen)
-    for scan in scans:
-        if scan.legacy_reads:
-            first, *others = (
-                point.script.span(point.node).first_line() for point in scan.legacy_reads
-            )
-            yield LegacyRead(
-                first, tuple(others), migration.move_to_document(scan.legacy_reads, setting)
-            )

@@ -1,10 +1,13 @@
 """What a project offers to agents, and how it uses the API. Rules see nothing else."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from webmcp_lint.model.findings import Fix
+from webmcp_lint.model.forms import Form
+from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.lifecycle import Clash
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import (
     Array,
@@ -23,68 +26,7 @@ from webmcp_lint.model.values import (
 
 ToolKind = Literal["script", "library", "form", "exported", "inferred"]
 CallShape = Literal["positional", "array", "detached", "empty"]
-ResultKind = Literal["nothing", "emptied", "mcp", "plain", "unknown"]
 SEEN_BY_AGENT = ("name", "title", "description", "inputSchema", "outputSchema", "annotations")
-
-
-class Note(NamedTuple):
-    """A word or phrase about one place."""
-
-    text: str
-    span: Span
-
-
-class InputRead(NamedTuple):
-    key: str
-    span: Span
-    # The other keys in the same `??` or `||` chain.
-    alternatives: tuple[str, ...] = ()
-
-
-class Result(NamedTuple):
-    kind: ResultKind
-    span: Span
-    label: str = ""
-
-
-class Handler(NamedTuple):
-    """What `execute` does, through the functions and wrappers that it calls."""
-
-    span: Span
-    reads: tuple[InputRead, ...]
-    # The input is handed on, spread or indexed, so any key may be read.
-    passes_input: bool
-    results: tuple[Result, ...]
-    writes: tuple[Note, ...]
-    throws: tuple[Span, ...]
-    uses_this: Span | None
-    asks_user: Span | None
-    ask_is_guarded: bool
-    confirms_otherwise: bool
-
-    @property
-    def spans(self) -> list[Span]:
-        facts: list[InputRead | Result | Note] = [*self.reads, *self.results, *self.writes]
-        asks = [self.asks_user] if self.asks_user else []
-        return [self.span, *self.throws, *asks, *(fact.span for fact in facts)]
-
-
-class Field(NamedTuple):
-    """One control of a tool form."""
-
-    name: str | None
-    type: str
-    span: Span
-    autocomplete: str
-    lost: Literal["unnamed", "shared", "unfillable"] | None
-
-
-class Form(NamedTuple):
-    span: Span
-    fields: tuple[Field, ...]
-    autosubmit: Span | None
-    # Where a submit handler cancels the submission and never answers the agent.
-    unanswered: Span | None
 
 
 class Registration(NamedTuple):
@@ -209,57 +151,11 @@ class Tool(NamedTuple):
         return value.span if value else self.span
 
 
-class Clash(NamedTuple):
-    """Two registrations of one name that nothing keeps apart."""
-
-    name: str
-    first: Span
-    second: Span
-    certain: bool
-
-
 class BadCall(NamedTuple):
     shape: CallShape
     span: Span
     # The call may never be made with such arguments.
     is_possible: bool = False
-
-
-class LegacyRead(NamedTuple):
-    """A file looks for the API on `navigator` alone."""
-
-    span: Span
-    others: tuple[Span, ...]
-    fix: Fix | None
-
-
-class MethodUse(NamedTuple):
-    """A call of a method that not every version has, with no newer way beside it."""
-
-    method: str
-    span: Span
-    guarded: bool
-    fix: Fix | None = None
-
-
-class Call(NamedTuple):
-    """What surrounds one `registerTool` call."""
-
-    span: Span
-    promise_dropped: bool
-    in_try: bool
-    feature_checked: bool
-
-
-class Effect(NamedTuple):
-    """An effect or mount hook that registers tools."""
-
-    hook: str
-    span: Span
-    registration: Span
-    aborts: bool
-    unregisters: bool
-    method: str
 
 
 class Listener(NamedTuple):
@@ -271,17 +167,6 @@ class Listener(NamedTuple):
 class ConsumerCall(NamedTuple):
     mistake: Literal["name", "built-tool", "json-input", "parsed-schema"]
     span: Span
-
-
-class Attribute(NamedTuple):
-    """A markup attribute that has to do with tools, on an element that is no component."""
-
-    name: str
-    span: Span
-    element: str
-    # Its text, where the markup gives it literally.
-    text: str | None
-    siblings: frozenset[str]
 
 
 class Problem(NamedTuple):
@@ -304,15 +189,17 @@ class UnusedSuppression(NamedTuple):
     removal: Fix | None
 
 
-Fact = (
-    BadCall | LegacyRead | MethodUse | Call | Effect | Listener | ConsumerCall | Attribute | Problem
-)
+class Fact(Protocol):
+    """Anything about one place that a rule may take as its subject."""
+
+    @property
+    def span(self) -> Span: ...
 
 
 class Package(NamedTuple):
     root: str
     tools: tuple[Tool, ...]
-    facts: tuple[Fact | UnusedSuppression, ...]
+    facts: tuple[Fact, ...]
     clashes: tuple[Clash, ...]
     pages: Mapping[str, tuple[Tool, ...]]
     # Each old name that a loaded polyfill may still supply, and "schemas" if it converts those.
@@ -324,7 +211,7 @@ class Package(NamedTuple):
         return not lost and all(tool.name is not None for tool in self.tools)
 
 
-def package_of_facts(facts: Sequence[Fact | UnusedSuppression]) -> Package:
+def package_of_facts(facts: Sequence[Fact]) -> Package:
     """For facts about files, which belong to no package's tools."""
     return Package("", (), tuple(facts), (), {}, frozenset())
 

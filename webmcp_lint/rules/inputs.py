@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from webmcp_lint.model.surface import InputRead, Tool
+from webmcp_lint.model.handlers import InputRead
+from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Const, Member, Object
 from webmcp_lint.rules.base import Context
 from webmcp_lint.rules.schemas import KEYWORDS, UNIONS, is_bare_map

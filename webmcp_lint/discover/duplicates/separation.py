@@ -96,7 +96,7 @@ def may_remove(code: Point, start: int = 0, end: int | None = None) -> bool:
         try:
             with machine.nearby():
                 return machine.on_budget(
-                    limits.STEPS_PER_VALUE,
+                    limits.STEPS_PER_WALK,
                     lambda: any(
                         is_inside(reached.at) and _removes(reached.at) for reached in found
                     ),

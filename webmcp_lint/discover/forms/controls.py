@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from webmcp_lint.discover.forms.elements import Element, Elements
 from webmcp_lint.evaluate import Prim, Term, concatenate, terms
 from webmcp_lint.model import guesses
+from webmcp_lint.model.forms import Field
 from webmcp_lint.model.standard import FIELD_ATTRIBUTE
-from webmcp_lint.model.surface import Field
 from webmcp_lint.model.values import Unknown
 
 _CONTROLS = ("input", "select", "textarea")

@@ -25,9 +25,10 @@ from webmcp_lint.evaluate import (
     runs_of,
 )
 from webmcp_lint.model import limits
+from webmcp_lint.model.forms import Attribute, Form
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import FORM_ATTRIBUTES
-from webmcp_lint.model.surface import Attribute, Form, Registration, Tool
+from webmcp_lint.model.surface import Registration, Tool
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document

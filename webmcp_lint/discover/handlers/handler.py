@@ -8,16 +8,15 @@ from webmcp_lint.discover.handlers.outcome import Outcome
 from webmcp_lint.discover.handlers.parameter_use import KeyRead, ParameterUse
 from webmcp_lint.discover.handlers.writes import writes_of
 from webmcp_lint.evaluate import Func, LimitError, called_from_outside
-from webmcp_lint.model import guesses
+from webmcp_lint.model import guesses, limits
+from webmcp_lint.model.handlers import Handler, InputRead
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import CONFIRM
-from webmcp_lint.model.surface import Handler, InputRead
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup, references
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field
 
-_STEPS = 6_000
 _CHOICES = ("ternary_expression", "object_assignment_pattern")
 
 
@@ -26,7 +25,7 @@ def read_handler(function: Func, with_writes: bool) -> Handler | None:
     machine = function.frame.machine
     try:
         with machine.nearby():
-            return machine.on_budget(_STEPS, lambda: _read(function, with_writes))
+            return machine.on_budget(limits.STEPS_PER_WALK, lambda: _read(function, with_writes))
     except LimitError:
         return None
 

@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from webmcp_lint.evaluate import Frame, entered_by
+from webmcp_lint.model.handlers import Result
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.surface import Result
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import always_leaves, in_try
 from webmcp_lint.source.scopes import lookup

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from webmcp_lint.evaluate import Outside, Point, calls_from, conditions, terms
 from webmcp_lint.model import guesses
-from webmcp_lint.model.surface import Note
+from webmcp_lint.model.handlers import Note
 from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.lifecycle.conditions import behind, mentions_api
 from webmcp_lint.discover.lifecycle.routes import Route
 from webmcp_lint.evaluate import Place, Point, terms
-from webmcp_lint.model.surface import Call
+from webmcp_lint.model.lifecycle import Call
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import Guard, guards, in_try
 from webmcp_lint.source.scopes import assignments, lookup

@@ -20,8 +20,8 @@ from webmcp_lint.evaluate import (
     terms,
 )
 from webmcp_lint.model import guesses, limits
+from webmcp_lint.model.lifecycle import Effect
 from webmcp_lint.model.standard import TEARDOWN_METHODS
-from webmcp_lint.model.surface import Effect
 from webmcp_lint.model.values import Object, Special, Unknown, Value, members_of
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import bound_names, lookup, references
@@ -88,7 +88,7 @@ def _may_unregister(hook: Point) -> bool:
 
     try:
         with machine.nearby():
-            return machine.on_budget(limits.STEPS_PER_VALUE, find)
+            return machine.on_budget(limits.STEPS_PER_WALK, find)
     except LimitError:
         return True
 

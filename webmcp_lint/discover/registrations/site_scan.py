@@ -84,7 +84,9 @@ class SiteScan:
         options = Freezer(received.at).value(term)
         is_missing = is_special(options, "undefined")
         self.passes_signal |= not (
-            is_missing or (isinstance(options, Object) and options.lacks("signal"))
+            is_missing
+            or self._is_fallback
+            or (isinstance(options, Object) and options.lacks("signal"))
         )
         return teardown.with_abort(received.at, term, options)
 

@@ -8,9 +8,10 @@ from webmcp_lint.discover.registrations.definitions import unwrapped
 from webmcp_lint.discover.registrations.keys_in_use import MOVABLE, keys_in_use
 from webmcp_lint.evaluate import Entry, Freezer, Func, Obj, Point, Prim, Term, as_schema, terms
 from webmcp_lint.model import standard
+from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.surface import Handler, Problem, Registration, Tool, ToolKind
+from webmcp_lint.model.surface import Problem, Registration, Tool, ToolKind
 from webmcp_lint.model.values import Member, Object, Special, Unknown, is_true, members_of
 
 _SCHEMAS = ("inputSchema", "outputSchema")

@@ -62,7 +62,7 @@ def changed_object(made: Obj, done: list[Done[Touch]], only: str | None) -> Obj:
 
 def _first(result: Obj, key: str) -> _Version:
     entry = result.entries.get(key)
-    if entry is None and result.rest:
+    if entry is None and result.rest and result.rest.kind != "uncalled":
         entry = Entry.of(result.rest._replace(kind="replaced"))._replace(optional=True)
     return _Version(entry, frozenset())
 

@@ -80,7 +80,7 @@ def _touches(term: Container) -> list[Touch]:
 
     def find() -> list[Touch]:
         found: dict[Touch, None] = {}
-        if not machine.aside(lambda: search(found)):
+        if not machine.aside(lambda: search(found), made.script):
             found[Touch("lost", made.place, made.node)] = None
         return list(found)
 
@@ -194,7 +194,9 @@ def _writes(term: Container, touch: Touch, home: Home) -> list[Write[Touch]] | N
         return None if None in aims else _hits(term, touch, home, list(filter(None, aims)))
 
     key = "writes", term.origin, touch
-    return machine.once(home.point.frame.env.memo, key, lambda: machine.aside(find), None)
+    return machine.once(
+        home.point.frame.env.memo, key, lambda: machine.aside(find, home.point.script), None
+    )
 
 
 def _hits(term: Container, touch: Touch, home: Home, aims: list[_Aims]) -> list[Write[Touch]]:

@@ -25,6 +25,7 @@ from webmcp_lint.evaluate.core.terms import (
     Prim,
     Term,
     is_index,
+    is_opaque,
     is_replaced,
     present,
 )
@@ -34,6 +35,7 @@ from webmcp_lint.evaluate.language.patterns import pattern_key
 from webmcp_lint.evaluate.modules.globals import global_uses, is_global_object, sharing_globals
 from webmcp_lint.evaluate.modules.readers import importers_of, shared_uses
 from webmcp_lint.model import limits
+from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable, lookup, references
 from webmcp_lint.source.script import Script
@@ -411,8 +413,12 @@ class _Step:
             return
         if any(node.type == "spread_element" for node in parts(listed)[:position]):
             position = None
+        name = syntax.member_name(self._script, syntax.callee(call))
         for target in self._targets(call):
-            if target.method is not None:
+            if name in collections.KEEP_NOTHING and isinstance(target.function, Unknown):
+                for way in collections.given_to_method(name, position, path):
+                    yield from self._into_callback(call, way)
+            elif target.method is not None:
                 yield from self._given_to_method(call, target, position, path)
             elif target.skipped is None or (target.skipped and position == 0):
                 yield from self._as_this(call, target.function, position, path)
@@ -435,6 +441,9 @@ class _Step:
 
         with machine.roughly():
             outcome = machine.attempt(find, limits.STEPS_PER_QUESTION)
+        if any(isinstance(t.function, Host) and t.function.is_callable for t in found):
+            # What stands in for a modelled method, such as a polyfill's, is taken to act like it.
+            found = [target for target in found if not is_opaque(target.function)]
         return [target for target in found if not is_replaced(target.function)] or [
             Target(outcome if not found else found[0].function, Binding())
         ]

@@ -132,13 +132,15 @@ class Machine(ABC):
         with self.searching_callers(False):
             return self.attempt(work, limits.STEPS_PER_QUESTION)
 
-    def aside(self, work: Callable[[], T]) -> T | None:
+    def aside(self, work: Callable[[], T], script: Script) -> T | None:
         """Do work that is remembered for all on a budget of its own. None if that is too small."""
         steps, deadline, was_aside = self.steps, self.deadline, self._is_aside
         # Work on the side of a side question draws on one allowance for the whole file.
         is_minor = was_aside or deadline - steps <= limits.STEPS_PER_QUESTION
         is_spent = is_minor and self.spare_steps <= 0
-        self.deadline = steps + (self.spare_steps // 2 if is_minor else limits.STEPS_PER_CALL // 4)
+        # A long script may have a long list, each item of which takes steps.
+        allowed = max(limits.SPARE_STEPS // 2, len(script.data) // 2)
+        self.deadline = steps + (self.spare_steps // 2 if is_minor else allowed)
         self.deadline = max(self.deadline, min(deadline, steps + limits.STEPS_PER_GLANCE))
         was_minor, self._is_aside, self._is_minor = self._is_minor, True, is_minor
         try:

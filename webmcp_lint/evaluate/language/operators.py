@@ -24,6 +24,7 @@ from webmcp_lint.evaluate.core.terms import (
     identity,
     is_nullish,
     is_opaque,
+    is_replaced,
     mapped,
     number_of,
     one_of,
@@ -137,7 +138,8 @@ def _logical(at: Point, sign: str) -> Term:
             stops = None if truth(option) is None else truth(option) == (sign == "||")
         if stops is not False:
             kept.append(Falsy("falsy", span) if sign == "&&" and stops is None else option)
-        goes_on = goes_on or not stops
+        # What may have replaced a known value stands for the right side too.
+        goes_on = goes_on or not (stops or (is_replaced(option) and sign != "&&" and kept[1:]))
     if not goes_on:
         return left
     if not kept:

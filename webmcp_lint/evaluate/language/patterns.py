@@ -16,6 +16,7 @@ from webmcp_lint.evaluate.core.terms import (
     each,
     given_at,
     identity,
+    is_opaque,
     is_undefined,
     like,
     made_at,
@@ -112,7 +113,8 @@ def _from_array(frame: Frame, pattern: Node, element: Node, term: Term) -> Term:
             return made_at(Arr(items, span, found.exact), origin)
         nothing = Prim(UNDEFINED, span)
         if not found.exact:
-            return one_of([*found.items, nothing], span) if found.items else nothing
+            may_be_anything = any(map(is_opaque, found.items))
+            return one_of(found.items if may_be_anything else [*found.items, nothing], span)
         item = found.items[position] if position < len(found.items) else nothing
         return given_at(item, item.span)
 

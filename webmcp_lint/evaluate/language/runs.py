@@ -50,10 +50,10 @@ def runs(
     return _Search(machine, pinned or {}).frames(place, callers_needed(place.script, values))
 
 
-def runs_of_function(frame: Frame, function: Node) -> list[Frame]:
-    """The frame inside a function, for each of its callers."""
+def runs_of_function(frame: Frame, function: Node, position: int) -> list[Frame]:
+    """The frame inside a function for each of its callers, in which to read one argument."""
     pinned = {scope.id: env for scope, env in frame.outside(function).env.links()}
-    search = _Search(frame.machine, pinned)
+    search = _Search(frame.machine, pinned, position)
     return search.entered(Place(frame.script, function), frozenset([function.id]))
 
 
@@ -78,9 +78,12 @@ def with_each_option(frame: Frame, variable: Variable, value: Several) -> list[F
 
 
 class _Search:
-    def __init__(self, machine: Machine, pinned: Mapping[int, Env]) -> None:
+    def __init__(
+        self, machine: Machine, pinned: Mapping[int, Env], only: int | None = None
+    ) -> None:
         self._machine = machine
         self._pinned = pinned
+        self._only = only
         self._open: list[Node] = []
 
     def frames(self, place: Place, needed: frozenset[int]) -> list[Frame]:
@@ -119,7 +122,8 @@ class _Search:
             return find()
         unknown = Unknown("it is defined in terms of itself", function.span.first_line())
         cycle = [self._machine.frame(function.script).bind(function.node, _by_others(unknown))]
-        return self._machine.once(self._machine.root.memo, (function.node.id, needed), find, cycle)
+        key = function.node.id, needed, self._only
+        return self._machine.once(self._machine.root.memo, key, find, cycle)
 
     def _called(self, function: Place, needed: frozenset[int]) -> Iterator[Frame]:
         script, node = function
@@ -147,6 +151,10 @@ class _Search:
                 yield from self._by_use(function, inherited, needed)
             return
         values = [call] if use.kind == "call" else [syntax.callee(call)]
+        given = syntax.arguments(call) if use.kind == "call" and len(self._open) == 1 else []
+        is_plain = given and use.value == syntax.callee(call)
+        if self._only is not None and is_plain and all(n.type != "spread_element" for n in given):
+            values = given[self._only :][: None if _takes_rest(function.node) else 1]
         values += [use.value] if use.value.type not in syntax.FUNCTIONS else []
         # Further out, any instance of the class stands for `this`.
         with_this = len(self._open) < 2
@@ -155,8 +163,8 @@ class _Search:
             if call.type == "new_expression" and use.kind == "call":
                 yield from _constructors(frame.value(call), function.node)
                 continue
-            for called, given in self._functions(at, function, use, needed):
-                yield from (enter(at, called, binding) for binding in _bindings(at, use, given))
+            for called, passed in self._functions(at, function, use, needed):
+                yield from (enter(at, called, binding) for binding in _bindings(at, use, passed))
 
     def _functions(
         self, at: Point, function: Place, use: Use, needed: frozenset[int]
@@ -196,6 +204,10 @@ class _Search:
                     yield frame.bind(holder, Binding(this=this)).bind(
                         node, binding._replace(this=this)
                     )
+
+
+def _takes_rest(function: Node) -> bool:
+    return any(syntax.pattern_of(p).type == "rest_pattern" for p in syntax.parameters(function))
 
 
 def _by_others(arguments: Unknown) -> Binding:

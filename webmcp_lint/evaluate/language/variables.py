@@ -151,14 +151,15 @@ def _runs_eval(variable: Variable) -> bool:
 def _parameter(frame: Frame, variable: Variable) -> Term:
     function, span = variable.scope, frame.span(variable.node)
     binding = frame.env.find(function)
+    position = syntax.parameters(function).index(variable.holder)
     if binding is None or binding.values is None:
         if not frame.machine.seeks_callers:
             raise NeedsCallersError(span)
-        found = [run for run in runs_of_function(frame, function) if run.env is not frame.env]
+        runs = runs_of_function(frame, function, position)
+        found = [run for run in runs if run.env is not frame.env]
         if not found and binding:
             return Unknown("no call of its class was found", span, "uncalled")
         return _in_each(found, variable)
-    position = syntax.parameters(function).index(variable.holder)
     if syntax.pattern_of(variable.holder).type == "rest_pattern":
         rest = [lazy.get() for lazy in binding.values[position:]]
         items = Arr([*rest, binding.rest] if binding.rest else rest, span, not binding.rest)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import Call
+from webmcp_lint.model.lifecycle import Call
 from webmcp_lint.rules.base import Context, Report, rule
 
 

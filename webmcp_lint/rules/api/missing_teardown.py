@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Related, Severity
-from webmcp_lint.model.surface import Effect
+from webmcp_lint.model.lifecycle import Effect
 from webmcp_lint.rules.base import Context, Report, rule
 
 

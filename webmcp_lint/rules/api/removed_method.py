@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import MethodUse
+from webmcp_lint.model.legacy import MethodUse
 from webmcp_lint.rules.base import Context, Report, rule
 
 

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import Attribute, shorten
+from webmcp_lint.model.forms import Attribute
+from webmcp_lint.model.surface import shorten
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code, nearest
 

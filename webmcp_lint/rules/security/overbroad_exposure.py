@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import Attribute, Package
+from webmcp_lint.model.forms import Attribute
+from webmcp_lint.model.surface import Package
 from webmcp_lint.model.values import text_of
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code

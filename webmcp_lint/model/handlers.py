@@ -1,0 +1,49 @@
+"""What a tool's `execute` function does."""
+
+from typing import Literal, NamedTuple
+
+from webmcp_lint.model.spans import Span
+
+ResultKind = Literal["nothing", "emptied", "mcp", "plain", "unknown"]
+
+
+class Note(NamedTuple):
+    """A word or phrase about one place."""
+
+    text: str
+    span: Span
+
+
+class InputRead(NamedTuple):
+    key: str
+    span: Span
+    # The other keys in the same `??` or `||` chain.
+    alternatives: tuple[str, ...] = ()
+
+
+class Result(NamedTuple):
+    kind: ResultKind
+    span: Span
+    label: str = ""
+
+
+class Handler(NamedTuple):
+    """What `execute` does, through the functions and wrappers that it calls."""
+
+    span: Span
+    reads: tuple[InputRead, ...]
+    # The input is handed on, spread or indexed, so any key may be read.
+    passes_input: bool
+    results: tuple[Result, ...]
+    writes: tuple[Note, ...]
+    throws: tuple[Span, ...]
+    uses_this: Span | None
+    asks_user: Span | None
+    ask_is_guarded: bool
+    confirms_otherwise: bool
+
+    @property
+    def spans(self) -> list[Span]:
+        facts: list[InputRead | Result | Note] = [*self.reads, *self.results, *self.writes]
+        asks = [self.asks_user] if self.asks_user else []
+        return [self.span, *self.throws, *asks, *(fact.span for fact in facts)]

@@ -1,0 +1,23 @@
+"""Uses of an API that browsers no longer have."""
+
+from typing import NamedTuple
+
+from webmcp_lint.model.findings import Fix
+from webmcp_lint.model.spans import Span
+
+
+class LegacyRead(NamedTuple):
+    """A file looks for the API on `navigator` alone."""
+
+    span: Span
+    others: tuple[Span, ...]
+    fix: Fix | None
+
+
+class MethodUse(NamedTuple):
+    """A call of a method that not every version has, with no newer way beside it."""
+
+    method: str
+    span: Span
+    guarded: bool
+    fix: Fix | None = None
