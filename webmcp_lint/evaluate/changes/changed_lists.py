@@ -4,7 +4,7 @@ from webmcp_lint.evaluate.builtins import arrays, collections
 from webmcp_lint.evaluate.changes.assignments import value_given
 from webmcp_lint.evaluate.changes.changed_objects import escape_reason
 from webmcp_lint.evaluate.changes.history import Done
-from webmcp_lint.evaluate.changes.trails import Touch
+from webmcp_lint.evaluate.changes.positions import Touch
 from webmcp_lint.evaluate.core.frames import Point
 from webmcp_lint.evaluate.core.hooks import Call
 from webmcp_lint.evaluate.core.terms import (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from webmcp_lint.evaluate.changes import history
 from webmcp_lint.evaluate.changes.assignments import value_given
 from webmcp_lint.evaluate.changes.history import Done, Requirement
-from webmcp_lint.evaluate.changes.trails import Touch
+from webmcp_lint.evaluate.changes.positions import Touch
 from webmcp_lint.evaluate.core.hooks import Call
 from webmcp_lint.evaluate.core.terms import (
     UNDEFINED,

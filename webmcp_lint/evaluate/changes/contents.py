@@ -9,7 +9,7 @@ from webmcp_lint.evaluate.changes.changed_lists import changed_list
 from webmcp_lint.evaluate.changes.changed_objects import changed_object
 from webmcp_lint.evaluate.changes.history import Done, Write
 from webmcp_lint.evaluate.changes.order import Home
-from webmcp_lint.evaluate.changes.trails import Position, Touch
+from webmcp_lint.evaluate.changes.positions import Position, Touch, starts_of
 from webmcp_lint.evaluate.core.frames import Binding, Env, Frame, Point
 from webmcp_lint.evaluate.core.hooks import ANY_DEPTH, ANY_KEY, INSTANCE, ITEM, RESULT, Path
 from webmcp_lint.evaluate.core.machine import LimitError, Machine, NeedsCallersError
@@ -85,7 +85,7 @@ def _touches(term: Container) -> list[Touch]:
         return list(found)
 
     def search(found: dict[Touch, None]) -> bool:
-        pending = trails.starts_of(term)
+        pending = starts_of(term)
         seen, abroad = set(pending), 0
         while pending:
             touches, results = trails.follow(machine, pending.pop())
@@ -231,9 +231,9 @@ def _shared_aims(machine: Machine, touch: Touch) -> _Aims | None:
     def find() -> _Aims | None:
         try:
             return _aims(machine, touch, {})
-        except NeedsCallersError:
-            raise
-        except LimitError:
+        except LimitError as error:
+            if isinstance(error, NeedsCallersError) or machine.is_minor:
+                raise  # with more leave it may succeed, so the failure is not remembered
             return None
 
     return machine.once(machine.root.memo, touch, find, None)

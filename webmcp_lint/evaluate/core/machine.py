@@ -63,7 +63,9 @@ class Machine(ABC):
         self._provisional: dict[Hashable, tuple[Any, float, bool]] = {}
         self._leaning_on: dict[float, list[Hashable]] = {}
         self._is_cut_short = False
-        self._is_aside = self._is_minor = False
+        self._is_aside = False
+        # The work in hand draws on `spare_steps`.
+        self.is_minor = False
 
     @abstractmethod
     def value(self, frame: Frame, node: Node) -> Term: ...
@@ -105,7 +107,7 @@ class Machine(ABC):
     def scripts_in(self, path: str) -> list[Script]:
         """The scripts of a file that a search has picked. Parsing counts against minor work."""
         document = self.project.document(path)
-        if document and document.scripts and self._is_minor:
+        if document and document.scripts and self.is_minor:
             self.spend(len(document.file.data) // 50, document.scripts[0].extent)
         return document.scripts if document else []
 
@@ -129,8 +131,12 @@ class Machine(ABC):
 
     def ask(self, work: Callable[[], Term]) -> Term:
         """A side question, such as whether a test holds. It is worth few steps, and no search."""
-        with self.searching_callers(False):
-            return self.attempt(work, limits.STEPS_PER_QUESTION)
+        was_cut_short = self._is_cut_short
+        try:
+            with self.searching_callers(False):
+                return self.attempt(work, limits.STEPS_PER_QUESTION)
+        finally:
+            self._is_cut_short = was_cut_short or (self.is_rough and self._is_cut_short)
 
     def aside(self, work: Callable[[], T], script: Script) -> T | None:
         """Do work that is remembered for all on a budget of its own. None if that is too small."""
@@ -142,7 +148,7 @@ class Machine(ABC):
         allowed = max(limits.SPARE_STEPS // 2, len(script.data) // 2)
         self.deadline = steps + (self.spare_steps // 2 if is_minor else allowed)
         self.deadline = max(self.deadline, min(deadline, steps + limits.STEPS_PER_GLANCE))
-        was_minor, self._is_aside, self._is_minor = self._is_minor, True, is_minor
+        was_minor, self._is_aside, self.is_minor = self.is_minor, True, is_minor
         try:
             with self.searching_callers(self.seeks_callers or not self.is_rough):
                 return work()
@@ -150,12 +156,14 @@ class Machine(ABC):
             self.cut_short()
             return None
         except LimitError:
+            if is_minor and (self.is_rough or not was_aside):
+                self.cut_short()  # a main question has more steps, and may try again
             return None
         finally:
             spent = self.steps - steps
             self.spare_steps -= spent if is_minor else 0
             self.steps = steps + (spent if is_spent else spent // 50)
-            self.deadline, self._is_aside, self._is_minor = deadline, was_aside, was_minor
+            self.deadline, self._is_aside, self.is_minor = deadline, was_aside, was_minor
 
     @contextmanager
     def roughly(self) -> Iterator[None]:
