@@ -20,7 +20,7 @@ from webmcp_lint.discover.registrations.site_scan import SiteScan
 from webmcp_lint.discover.registrations.sites import Site, sites_in
 from webmcp_lint.discover.scripts_in_strings import scripts_in_strings
 from webmcp_lint.evaluate import Machine
-from webmcp_lint.model import limits, standard
+from webmcp_lint.model import standard
 from webmcp_lint.model.surface import Fact
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
@@ -48,7 +48,7 @@ class FileScan:
         self._machine = machine
         self._libraries = libraries
         machine.damaged.clear()
-        machine.spare_steps = limits.SPARE_STEPS
+        machine.renew_allowances()
         if is_json(self.path):
             self._add(exported_tools(machine.frame(document.scripts[0])))
             return

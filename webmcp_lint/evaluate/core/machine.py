@@ -64,6 +64,8 @@ class Machine(ABC):
         self._leaning_on: dict[float, list[Hashable]] = {}
         self._is_cut_short = False
         self._is_aside = False
+        # How often `spare_steps` were too few, and how many questions may yet be asked again.
+        self._starved, self._retries_left = 0, limits.RETRIED_QUESTIONS
         # The work in hand draws on `spare_steps`.
         self.is_minor = False
 
@@ -99,6 +101,10 @@ class Machine(ABC):
         """False inside a side question."""
         return self.seeks_callers and not self.is_rough and not self._is_aside
 
+    def renew_allowances(self) -> None:
+        """Each file gets its own, so that a costly one leaves the next as it would be alone."""
+        self.spare_steps, self._retries_left = limits.SPARE_STEPS, limits.RETRIED_QUESTIONS
+
     def spend(self, steps: int, span: Span) -> None:
         self.steps += steps
         if self.steps > self.deadline:
@@ -131,10 +137,14 @@ class Machine(ABC):
 
     def ask(self, work: Callable[[], Term]) -> Term:
         """A side question, such as whether a test holds. It is worth few steps, and no search."""
-        was_cut_short = self._is_cut_short
+        was_cut_short, is_thorough, starved = self._is_cut_short, self.is_thorough, self._starved
         try:
             with self.searching_callers(False):
-                return self.attempt(work, limits.STEPS_PER_QUESTION)
+                found = self.attempt(work, limits.STEPS_PER_QUESTION)
+                if is_thorough and self._starved > starved and self._retries_left > 0:
+                    self._retries_left -= 1
+                    found = self.attempt(work, limits.STEPS_PER_WALK)
+                return found
         finally:
             self._is_cut_short = was_cut_short or (self.is_rough and self._is_cut_short)
 
@@ -158,6 +168,7 @@ class Machine(ABC):
         except LimitError:
             if is_minor and (self.is_rough or not was_aside):
                 self.cut_short()  # a main question has more steps, and may try again
+                self._starved += 1
             return None
         finally:
             spent = self.steps - steps
