@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
 
 
 @contextmanager
-def _deep_stack() -> Iterator[None]:
+def deep_stack() -> Iterator[None]:
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(max(before, limits.EVALUATION_DEPTH * _FRAMES_PER_LEVEL))
     try:
@@ -92,11 +92,11 @@ class Session:
         return True
 
     def inventory(self) -> Inventory:
-        with _deep_stack():
+        with deep_stack():
             return self._inventory(self._packages())
 
     def check(self) -> Outcome:
-        with _deep_stack():
+        with deep_stack():
             packages = self._packages()
             judge = Judge(self.project, self.configs, self._crashed)
             flags = self._flags

@@ -132,7 +132,8 @@ def _starts(point: Point, function: Node, depth: int) -> Iterator[tuple[Point, i
     offset = owner_of(defined.place).end_byte + 1
     if is_loose and not is_callback:
         offset = 0 if function.type == "function_declaration" else function.end_byte
-    yield defined, offset, _ANY_TIME, is_keyed
+    is_accessor = syntax.has_token(function, "get") or syntax.has_token(function, "set")
+    yield defined, offset, _ANY_TIME, is_keyed and is_function and not is_accessor
 
 
 def _member(script: Script, function: Node) -> Node:
