@@ -105,7 +105,7 @@ class Program:
             "{ class C# { constructor(x) { x.@K = @S; @B } } new C#(@O); }",
             "{ class C# { static p = (@s = @S); q = @L.push(@S); } if (@T) new C#(); }",
             "{ const x# = { get p() { @B return 'g'; }, set p(v) { @s = v; } }; x#.p = x#.p; }",
-            "{ const x# = { f() { @B } }; x#[@T ? 'f' : 'g']?.(); }",
+            "{ const x# = { f() { @B } }; if (@T) x#.f(); }",
             "{ const f# = (g) => { g(); @B }; f#(() => { @B }); }",
             "{ const f# = (n) => { @B if (n) f#(n - 1); }; f#(1); }",
             "{ const f# = (x = @O, y = (@s = @S)) => { x.@K = y; }; f#(); }",

@@ -32,7 +32,9 @@ _REMOVERS = ("pop", "shift", "delete", "clear")
 
 
 def changed_list(made: Arr, done: list[Done[Touch]]) -> Arr:
-    result = Arr(list(made.items), made.span, made.exact, made.kind)
+    # A change that may come at any time may have moved the items before any other change.
+    is_moved = any(each.needs is None and not each.is_once and not each.is_off for each in done)
+    result = Arr(list(made.items), made.span, made.exact and not is_moved, made.kind)
     for each in done:
         point, touch = each.write.point, each.write.what
         if touch.kind == "method":
