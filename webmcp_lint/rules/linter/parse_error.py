@@ -9,7 +9,8 @@ from webmcp_lint.rules.base import Context, Report, rule
 def check(problem: Problem, context: Context) -> Iterator[Report]:
     """A syntax error may hide or distort a tool's definition.
 
-    The rest of the file is still linted. An error elsewhere in the file is not reported.
+    So may syntax that the parser lacks, such as Flow's types. The rest of the file is still linted.
+    An error elsewhere in the file is not reported.
 
     ## Bad
 

@@ -7,10 +7,10 @@ from webmcp_lint.rules.base import Context, Report, rule
 
 @rule(Problem, Severity.WARNING)
 def check(problem: Problem, context: Context) -> Iterator[Report]:
-    """A source file cannot be read, is not UTF-8, or is past a limit.
+    """A source file cannot be read, is not UTF-8, is past a limit or is in another language.
 
-    Its tools go unchecked, or are misread. A file that is seen to have nothing to do with WebMCP
-    is not reported.
+    Its tools go unchecked, or are misread. Pug, Haml, Slim and CoffeeScript are not read. A file
+    that is seen to have nothing to do with WebMCP is not reported.
 
     ## Config
 
