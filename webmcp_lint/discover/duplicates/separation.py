@@ -1,5 +1,6 @@
 """What keeps two registrations apart: other pages, exclusive branches, or a teardown between."""
 
+from bisect import bisect
 from itertools import product
 
 from tree_sitter import Node
@@ -7,7 +8,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.lifecycle.conditions import other_guards
 from webmcp_lint.discover.lifecycle.teardown import UNREGISTERS, is_unregistering
 from webmcp_lint.discover.occurrence import Occurrence
-from webmcp_lint.evaluate import LimitError, Outside, Place, Point, calls_from, terms
+from webmcp_lint.evaluate import LimitError, Outside, Place, Point, calls_from, entered_by, terms
 from webmcp_lint.model import guesses, limits
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import PROVIDE
@@ -86,25 +87,27 @@ def may_remove(code: Point, start: int = 0, end: int | None = None) -> bool:
     """Whether running this code, between two offsets, may remove a tool."""
     machine, last = code.machine, code.node.end_byte if end is None else end
 
-    own = code.node if code.node.type in syntax.FUNCTIONS else syntax.function_around(*code.place)
+    def find() -> list[int]:
+        calls = (reached.at for reached in calls_from(code, 0, with_callbacks=False))
+        return sorted(call.node.end_byte for call in calls if _leads_to_removal(call))
 
-    def is_inside(call: Point) -> bool:
-        return syntax.function_around(*call.place) != own or start < call.node.end_byte <= last
+    ends = machine.once(machine.root.memo, ("removals", code.node.id), find, None)
+    return ends is None or bisect(ends, start) < bisect(ends, last)
 
+
+def _leads_to_removal(call: Point) -> bool:
     def find() -> bool:
-        found = calls_from(code, _DEEPEST, with_callbacks=False, enters=is_inside)
-        try:
-            with machine.nearby():
-                return machine.on_budget(
-                    limits.STEPS_PER_WALK,
-                    lambda: any(
-                        is_inside(reached.at) and _removes(reached.at) for reached in found
-                    ),
-                )
-        except LimitError:
+        if _removes(call):
             return True
+        function = entered_by(call)
+        inside = calls_from(function, _DEEPEST - 1, with_callbacks=False) if function else ()
+        return any(_removes(reached.at) for reached in inside)
 
-    return machine.once(machine.root.memo, ("removes", code.node.id, start, end), find, True)
+    try:
+        with call.machine.nearby():
+            return call.machine.on_budget(limits.STEPS_PER_WALK, find)
+    except LimitError:
+        return True
 
 
 def _removes(call: Point) -> bool:
