@@ -7,6 +7,7 @@ from webmcp_lint.discover.api_calls import MCP_SDK, is_about_webmcp
 from webmcp_lint.discover.registrations.tools import build_tools
 from webmcp_lint.evaluate import Machine, Obj
 from webmcp_lint.model import guesses
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import EXECUTE_ALIASES, SCHEMA_ALIASES
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.source import syntax
@@ -29,7 +30,7 @@ def inferred_tools(
     taken = {span for tool in known for span in (tool.span, tool.span_of("description"))}
     names = {tool.name for tool in known}
     for script in _candidates(project, root, linked):
-        for tool in _shaped_like_tools(machine, script):
+        for tool in _shaped_like_tools(machine, script, taken):
             is_new = not taken & {tool.span, tool.span_of("description")}
             if tool.name and tool.name not in names and is_new:
                 yield tool
@@ -53,14 +54,17 @@ def _serves_another_agent(script: Script) -> bool:
     return any(map(_OTHER_AGENTS.fullmatch, names)) or syntax.imports_from_package(script, MCP_SDK)
 
 
-def _shaped_like_tools(machine: Machine, script: Script) -> Iterator[Tool]:
+def _shaped_like_tools(machine: Machine, script: Script, taken: set[Span]) -> Iterator[Tool]:
     frame = machine.frame(script)
     for token in script.words("description"):
         pair = script.parent(token)
         literal = pair and pair.type == "pair" and script.parent(pair)
         if not literal:
             continue
-        keys = {syntax.key_name(script, syntax.key_of(part)) for part in syntax.parts(literal)}
+        key_nodes = [syntax.key_of(part) for part in syntax.parts(literal)]
+        if taken.intersection(map(script.span, key_nodes)):
+            continue
+        keys = {syntax.key_name(script, key) for key in key_nodes}
         has_schema = keys & {"inputSchema", *SCHEMA_ALIASES}
         if "name" in keys and ("execute" in keys or (has_schema and keys & {*EXECUTE_ALIASES})):
             term = frame.attempt(literal)
