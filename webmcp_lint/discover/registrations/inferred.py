@@ -62,6 +62,7 @@ def _shaped_like_tools(machine: Machine, script: Script, taken: set[Span]) -> It
         if not literal:
             continue
         key_nodes = [syntax.key_of(part) for part in syntax.parts(literal)]
+        # Building a tool is costly, so one that is known by a key here is not built again.
         if taken.intersection(map(script.span, key_nodes)):
             continue
         keys = {syntax.key_name(script, key) for key in key_nodes}
