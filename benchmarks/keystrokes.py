@@ -10,7 +10,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-EDITS = 300
+EDITS = 1_000
 FILES = [
     "demos/pizza-maker/script.js",
     "demos/coffee-shop/index.html",
