@@ -8,7 +8,7 @@ from webmcp_lint.discover.legacy.entry_points import installs_context
 from webmcp_lint.discover.lifecycle.conditions import behind, key_tested
 from webmcp_lint.evaluate import Frame, Obj, Point, Term, owner_of, terms
 from webmcp_lint.model import guesses
-from webmcp_lint.model.surface import ConsumerCall, Listener
+from webmcp_lint.model.consumers import ConsumerCall, Listener
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.project import Project

@@ -158,17 +158,6 @@ class BadCall(NamedTuple):
     is_possible: bool = False
 
 
-class Listener(NamedTuple):
-    event: str
-    span: Span
-    on: Literal["context", "window", "document"]
-
-
-class ConsumerCall(NamedTuple):
-    mistake: Literal["name", "built-tool", "json-input", "parsed-schema"]
-    span: Span
-
-
 class Problem(NamedTuple):
     """Something that kept the linter from seeing everything."""
 

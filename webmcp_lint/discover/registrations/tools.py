@@ -1,21 +1,16 @@
 """Turning one evaluated definition into the model's `Tool`."""
 
-from functools import partial
 from typing import NamedTuple
 
 from webmcp_lint.discover.handlers.handler import read_handler
-from webmcp_lint.discover.registrations.definitions import unwrapped
-from webmcp_lint.discover.registrations.keys_in_use import MOVABLE, keys_in_use
-from webmcp_lint.evaluate import Entry, Freezer, Func, Obj, Point, Prim, Term, as_schema, terms
-from webmcp_lint.model import standard
+from webmcp_lint.discover.registrations.fields import field_values
+from webmcp_lint.discover.registrations.keys_in_use import keys_in_use
+from webmcp_lint.evaluate import Entry, Freezer, Func, Obj, Point, Prim, Term, terms
 from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Problem, Registration, Tool, ToolKind
-from webmcp_lint.model.values import Member, Object, Special, Unknown, is_true, members_of
-
-_SCHEMAS = ("inputSchema", "outputSchema")
-_READ = frozenset((*standard.TOOL_FIELDS, *MOVABLE))
+from webmcp_lint.model.values import Member, Object, Unknown, is_true, members_of
 
 
 class Built(NamedTuple):
@@ -41,7 +36,7 @@ def build_tools(
     now = machine.attempt(lambda: at.contents(made))
     source = now if isinstance(now, Obj) else Obj({}, made.span, terms.unknown_from(now))
     entries = _standard_entries(source, library)
-    values, raw_schema = _values(at, entries, library)
+    values, raw_schema = field_values(at, entries, library)
     members = {key: freezer.member(entries[key], term) for key, term in values.items()}
     if library:
         members |= _supplied_by(library, source.span)
@@ -76,43 +71,6 @@ def build_tools(
         next((terms.unknown_from(cause) for cause in causes if cause), None),
         bool(library and ("enabled" in source.entries or source.rest)),
     )
-
-
-def _values(
-    at: Point, entries: dict[str, Entry], library: Library | None
-) -> tuple[dict[str, Term], Member | None]:
-    """Each field, with any schema as JSON Schema, and an input schema that is left raw."""
-    values: dict[str, Term] = {}
-    raw: list[Member] = []
-
-    def converted(key: str, entry: Entry, term: Term) -> Term:
-        schema = as_schema(at, term)
-        if schema is None:
-            return term
-        if library and library.converts_zod and not schema.suits_hooks:
-            reason = f"`{library.package}` is not known to convert a {schema.library} schema"
-            return Unknown(reason, schema.span)
-        if key == "inputSchema" and not (library and library.converts_zod):
-            raw.append(Member(entry.key_span, schema.frozen(), entry.span.first_line()))
-        return schema.as_json(at)
-
-    def value(key: str, entry: Entry) -> Term:
-        term = entry.lazy.get()
-        if library and key in ("name", "title", "description", "annotations", *_SCHEMAS):
-            term = unwrapped(at, term)
-        if key not in _SCHEMAS:
-            return term
-        count = len(raw)
-        found = terms.mapped(term, partial(converted, key, entry))
-        if isinstance(term, terms.Possible):
-            raw[count:] = [m._replace(doubt=terms.unknown_from(term)) for m in raw[count:]]
-        return found
-
-    for key, entry in entries.items():
-        if key in _READ and not (key in standard.SCHEMA_ALIASES and "inputSchema" in entries):
-            term = at.machine.attempt(partial(value, key, entry))
-            values |= {} if terms.is_undefined(term) else {key: term}
-    return values, next((member for member in raw if isinstance(member.value, Special)), None)
 
 
 def _handler(execute: Term | None, members: dict[str, Member]) -> Handler | None:

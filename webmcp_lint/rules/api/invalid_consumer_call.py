@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
+from webmcp_lint.model.consumers import ConsumerCall
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import ConsumerCall
 from webmcp_lint.rules.base import Context, Report, rule
 
 _FROM_LIST = "Pass one of the tools that `await getTools()` gives."

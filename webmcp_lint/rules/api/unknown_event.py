@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
+from webmcp_lint.model.consumers import Listener
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import Listener
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import nearest
 
