@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from chromium import tabs_on
 from helpers import ROOT, write
 from hypothesis import settings
 
@@ -92,3 +93,20 @@ def need():
         return found
 
     return find
+
+
+@pytest.fixture
+def open_tab(project, need):
+    with tabs_on(project.path, need("chromium", "chromium-browser")) as opener:
+        yield opener
+
+
+@pytest.fixture
+def visit(open_tab):
+    """Load the project's index.html in Chromium, and give its tools and uncaught errors."""
+
+    def load():
+        tab = open_tab()
+        return tab.tools(), tab.errors
+
+    return load

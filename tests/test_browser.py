@@ -1,33 +1,15 @@
 """Agreement with Chromium: as recorded in browser-cases.json, and live."""
 
 import json
-import os
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from helpers import ROOT, examples
-from playwright.sync_api import sync_playwright
 
 import webmcp_lint
 from webmcp_lint.rules.catalog import built_in_rules
 
 CASES = json.loads((ROOT / "tests/browser-cases.json").read_text(encoding="utf-8"))["cases"]
 REGISTRATION = [rule for rule in built_in_rules().values() if rule.category == "registration"]
-FLAGS = [
-    "--enable-features=WebMCP",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
-READ_TOOLS = """async () => {
-  // Forms register, and rejections are reported, in a later task.
-  await new Promise((resolve) => setTimeout(resolve, 200));
-  const tools = await document.modelContext.getTools();
-  return tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-}"""
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
@@ -40,39 +22,6 @@ def test_recorded_case(project, case):
     assert {tool["name"] for tool in case["tools"]} <= {tool.name for tool in result.tools}
     if case["kind"] == "html":
         assert [t.input_schema for t in result.tools] == [t["inputSchema"] for t in case["tools"]]
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def end_headers(self):
-        self.send_header("Cache-Control", "no-store")
-        super().end_headers()
-
-
-@pytest.fixture
-def visit(project, need):
-    """Load the project's index.html in Chromium, and give its tools and uncaught errors."""
-    chromium = need("chromium", "chromium-browser")
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    handler = partial(QuietHandler, directory=project.path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=FLAGS, chromium_sandbox=not is_root
-        )
-
-        def load():
-            errors = []
-            page = browser.new_page()
-            page.on("pageerror", lambda error: errors.append(error))
-            page.goto(f"http://127.0.0.1:{server.server_port}/index.html")
-            return sorted(page.evaluate(READ_TOOLS), key=lambda tool: tool["name"]), errors
-
-        yield load
-        browser.close()
-        server.shutdown()
 
 
 def listed():

@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from helpers import ROOT
 from rendering import bundle
-from test_browser import listed, visit  # noqa: F401
+from test_browser import listed
 
 import webmcp_lint
 
@@ -13,7 +13,7 @@ APPS = tomllib.loads((ROOT / "tests/rendered-forms.toml").read_text(encoding="ut
 
 
 @pytest.mark.parametrize("name", APPS)
-def test_against_the_real_framework(project, need, visit, name):  # noqa: F811
+def test_against_the_real_framework(project, need, visit, name):
     need("esbuild")
     project.write(APPS[name])
     read = listed()

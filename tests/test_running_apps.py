@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from helpers import ROOT
 from rendering import bundle
-from test_browser import listed, visit  # noqa: F401
+from test_browser import listed
 
 import webmcp_lint
 
@@ -19,14 +19,14 @@ def read_whole():
 
 
 @pytest.mark.parametrize("name", APPS)
-def test_against_the_real_framework(project, need, visit, name):  # noqa: F811
+def test_against_the_real_framework(project, need, visit, name):
     need("esbuild")
     read = project.write(APPS[name]) and read_whole()
     bundle(project, need("node"), APPS[name])
     assert visit() == (read, [])
 
 
-def test_against_the_real_alpine(project, need, visit):  # noqa: F811
+def test_against_the_real_alpine(project, need, visit):
     need("esbuild")  # installed together with Alpine
     page = f"""<div x-data="{{ init() {{ this.offer('outer') }},
         offer(name) {{ document.modelContext.registerTool({{ name, description: name, {REST} }}) }}
@@ -38,7 +38,7 @@ def test_against_the_real_alpine(project, need, visit):  # noqa: F811
     assert visit() == (read, [])
 
 
-def test_a_page_in_a_string_is_read_as_it_is_served(project, need, visit):  # noqa: F811
+def test_a_page_in_a_string_is_read_as_it_is_served(project, need, visit):
     code = r"""const SITE = "Library", rows = [{ name: "row", description: "A <b> row." }];
     const page = `<!doctype html><form toolname="ask" tooldescription="Ask."><input name="q"></form>
     <script>
