@@ -111,6 +111,8 @@ class Freezer:
                 return self._container(term)
             case Outside() if not term.module and term.name in _CONSTRUCTORS:
                 return Special("constructor", span)
+            case Host(type_name="symbol"):
+                return Special("symbol", span)
             case Host():
                 return term.frozen()
             case Several() if all(isinstance(option, Func) for option in term.options):

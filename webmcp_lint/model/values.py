@@ -13,6 +13,7 @@ SpecialKind = Literal[
     "constructor",
     "regexp",
     "bigint",
+    "symbol",
     "cycle",
     "collection",
     "schema",
@@ -226,6 +227,30 @@ def _member_json(key: str, value: Value) -> Any:
         # A parameter exists even when its schema cannot be read.
         return {name: {} for name in value.members} | to_json(value)
     return to_json(value)
+
+
+def js_text(value: Value | None) -> str | None:
+    """The text that the browser makes of a value where it wants text, if that is known."""
+    match value:
+        case Const():
+            return js_string(value.value)
+        case Special(kind="undefined"):
+            return "undefined"
+        case Object() if all(map(value.lacks, ("toString", "__proto__"))):
+            return "[object Object]"
+        case Array(open=False):
+            texts = ["" if _is_nullish(item) else js_text(item) for item in value.items]
+            return None if None in texts else ",".join(map(str, texts))
+    return None
+
+
+def _is_nullish(value: Value) -> bool:
+    return is_special(value, "undefined") or (isinstance(value, Const) and value.value is None)
+
+
+def is_symbol(value: Value | None) -> bool:
+    """It is a Symbol or a list with one, so turning it into text throws."""
+    return is_special(value, "symbol") or any(map(is_symbol, items_of(value)))
 
 
 def js_string(value: Scalar) -> str:

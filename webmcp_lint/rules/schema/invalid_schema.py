@@ -26,6 +26,7 @@ from webmcp_lint.rules.words import code, nearest
 _DROPPED = {
     "function": "a function, which JSON drops",
     "constructor": "a constructor, which JSON drops",
+    "symbol": "a Symbol, which JSON drops",
     "regexp": "a RegExp, which JSON turns into `{}`",
     "collection": "a Map or a Set, which JSON turns into `{}`",
 }
