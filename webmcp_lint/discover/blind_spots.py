@@ -17,18 +17,15 @@ from webmcp_lint.source.components import is_component
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.script import Script
 
-EXPORT_ADVICE = (
-    "To check these tools, save `await document.modelContext.getTools()` as JSON and lint "
-    "that file."
-)
+_LINT_AN_EXPORT = "lint a JSON export (see `webmcp-lint explain unresolved-definition`)."
+EXPORT_ADVICE = f"To check these tools, {_LINT_AN_EXPORT}"
 _ADVICE = {
     "fetched": EXPORT_ADVICE,
     "dynamic": "Define the tools as constants that reach this call, declare the library under "
-    "`libraries` in .webmcp-lint.yaml, or lint a JSON export of `getTools()`.",
-    "replaced": "Build the list where this call can be seen to get it, or lint a JSON export of "
-    "`getTools()`.",
+    f"`libraries` in .webmcp-lint.yaml, or {_LINT_AN_EXPORT}",
+    "replaced": f"Build the list where this call can be seen to get it, or {_LINT_AN_EXPORT}",
     "uncalled": "If its callers are in another package, lint the folder that holds both.",
-    "limit": "Make the value smaller or simpler, or lint a JSON export of `getTools()`.",
+    "limit": f"Make the value smaller or simpler, or {_LINT_AN_EXPORT}",
 }
 _API = re.compile(rb"\b(?:modelContext|registerTool|provideContext|toolname)\b")
 _DEFINITION = re.compile(
