@@ -8,7 +8,10 @@ from webmcp_lint.discover.registrations.tools import build_tools
 from webmcp_lint.evaluate import Arr, Frame, Lazy, Obj, Term, from_json, json_value, terms
 from webmcp_lint.model.surface import Problem
 
-_SHAPES = 'Give it an array of tools, `{"tools": [...]}`, or a whole `tools/list` reply.'
+_SHAPES = (
+    'Give it an array of tools, `{"tools": [...]}`, or a whole `tools/list` reply. '
+    "`webmcp-lint explain unresolved-definition` shows how to export them."
+)
 
 
 def exported_tools(frame: Frame) -> Iterator[Occurrence | Problem]:

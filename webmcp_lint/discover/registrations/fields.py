@@ -4,13 +4,21 @@ from functools import partial
 
 from webmcp_lint.discover.registrations.definitions import unwrapped
 from webmcp_lint.discover.registrations.keys_in_use import MOVABLE
-from webmcp_lint.evaluate import Entry, Point, Term, as_schema, terms
+from webmcp_lint.evaluate import Entry, Freezer, Point, Term, as_schema, terms
 from webmcp_lint.model import standard
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.values import Member, Special, Unknown
 
 _SCHEMAS = ("inputSchema", "outputSchema")
 _READ = frozenset((*standard.TOOL_FIELDS, *MOVABLE))
+
+
+def read_fields(
+    at: Point, entries: dict[str, Entry], library: Library | None, freezer: Freezer
+) -> tuple[dict[str, Term], dict[str, Member], Member | None]:
+    """Each field as a term and as a value, and an input schema that is left raw."""
+    values, raw = field_values(at, entries, library)
+    return values, {key: freezer.member(entries[key], term) for key, term in values.items()}, raw
 
 
 def field_values(
