@@ -5,15 +5,6 @@ from typing import NamedTuple
 from webmcp_lint.model.spans import Span
 
 
-class Clash(NamedTuple):
-    """Two registrations of one name that nothing keeps apart."""
-
-    name: str
-    first: Span
-    second: Span
-    certain: bool
-
-
 class Call(NamedTuple):
     """What surrounds one `registerTool` call."""
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from webmcp_lint.model.clashes import Clash
 from webmcp_lint.model.findings import Fix
 from webmcp_lint.model.forms import Form
 from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
-from webmcp_lint.model.lifecycle import Clash
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import (
     Array,

@@ -15,7 +15,7 @@ from webmcp_lint.discover.lifecycle.calls import expects_refusal
 from webmcp_lint.discover.lifecycle.conditions import other_guards
 from webmcp_lint.discover.lifecycle.routes import Route, Step
 from webmcp_lint.discover.occurrence import Occurrence
-from webmcp_lint.model.lifecycle import Clash
+from webmcp_lint.model.clashes import Clash
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards

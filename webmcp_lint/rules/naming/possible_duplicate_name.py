@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
+from webmcp_lint.model.clashes import Clash
 from webmcp_lint.model.findings import Related, Severity
-from webmcp_lint.model.lifecycle import Clash
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code
 
