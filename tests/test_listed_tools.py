@@ -54,3 +54,56 @@ def test_the_documented_export_works_in_both_shapes(project, open_tab):
 
     assert ("invalid-schema", "hold_book") in seen("index.html")[1]
     assert seen("native.json") == seen("getters.json") == seen("index.html")
+
+
+# Each gives the first tool's name, if it works.
+BREAK = (
+    "({ ...tools[0] }).name",
+    "Object.assign({}, tools[0]).name",
+    "tools.map(({ window, ...rest }) => rest)[0].name",
+    "Object.fromEntries(Object.entries(tools[0])).name",
+    'JSON.parse(JSON.stringify(tools, (k, v) => (k === "window" ? undefined : v)))[0].name',
+    "tools.find((tool) => tool.window === window)?.name",
+)
+THROW_ALREADY = ("JSON.stringify(tools)", "structuredClone(tools)", 'postMessage({ tools }, "/")')
+LAST = (
+    "[...tools][0].name",
+    "tools.map(({ name }) => ({ name }))[0].name",
+    'JSON.parse(JSON.stringify(tools, ["name"]))[0].name',
+    "tools.find((tool) => (tool.source ?? tool.window) === window).name",
+)
+
+
+def test_just_what_breaks_is_reported(project, open_tab):
+    def code(use):
+        return (
+            f"async () => {{ const tools = await document.modelContext.getTools(); return {use} }}"
+        )
+
+    def work(uses):
+        results = (tab.page.evaluate(f"({code(use)})().catch((e) => e.name)") for use in uses)
+        return [use for use, name in zip(uses, results, strict=True) if name == "hold_book"]
+
+    for use in (*BREAK, *THROW_ALREADY, *LAST):
+        rules = project.write({"use.js": code(use)}).rules("use.js")
+        assert rules == ["invalid-consumer-call"] * (use not in LAST), use
+    tab = project.write({"index.html": PAGE}) and open_tab()
+    assert tab.names() == ["hold_book", "hold_film"]
+    assert work((*BREAK, *LAST)) == [*BREAK, *LAST]
+    errors = [tab.page.evaluate(f"({code(u)})().catch((e) => e.name)") for u in THROW_ALREADY]
+    assert errors == ["TypeError", "DataCloneError", "DataCloneError"]
+    tab.page.evaluate(AS_IN_CHROME_160)
+    assert work((*BREAK, *LAST)) == [*LAST]
+
+
+def test_a_list_is_followed_into_the_files_that_import_it(project):
+    project.write(
+        {
+            "api.ts": "export const listed = async () =>\n"
+            "(await document.modelContext?.getTools()) ?? [];",
+            "List.tsx": 'import { listed } from "./api";\n'
+            "listed().then((all) => all.map((tool) => <Row {...tool} />));",
+        }
+    )
+    (finding,) = webmcp_lint.lint().findings
+    assert (finding.severity, finding.line) == ("warning", 2)

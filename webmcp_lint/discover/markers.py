@@ -16,6 +16,9 @@ _ATTRIBUTE = re.compile(
 _ALLOWS_TOOLS = re.compile(rb"""allow=.[^"']*\btools\b""")
 _OUTSIDE_FORMS = re.compile(rb"tool-?(?:name|description|autosubmit)=|toolDescription=")
 FORM_WITH_SPREAD = re.compile(rb"<form[^>]{0,300}\{\.\.\.")
+_GIVES_TOOLS = re.compile(rb"Tools?(?:\?\.)?\(")
+_MCP_MEMBER = re.compile(rb"\.(?:web_?)?mcp|\.model_?context")
+TRIAL_NAME = b"origin-trial"
 
 
 class Markers:
@@ -24,9 +27,14 @@ class Markers:
         self._common = [word for word in self.exports if b"mcp" not in word.lower()]
 
     def in_file(self, path: str, data: bytes) -> bool:
+        lowered = data.lower()
+        return self.of_the_api(path, data, lowered) or (
+            not is_declaration(path) and _has_other_way_in(data, lowered)
+        )
+
+    def of_the_api(self, path: str, data: bytes, lowered: bytes) -> bool:
         if is_json(path) or b"odelContext" in data or b"provideContext" in data:
             return not is_declaration(path)
-        lowered = data.lower()
         exports = self.exports if b"mcp" in lowered else self._common
         if any(map(data.__contains__, exports)):
             return not is_declaration(path)
@@ -35,6 +43,20 @@ class Markers:
         if b"registerTool" in data and MCP_SDK.encode() not in data:
             return not is_declaration(path)
         return has_tool_markup(data, lowered) or any(word in lowered for word in _OTHER_WORDS)
+
+
+def _has_other_way_in(data: bytes, lowered: bytes) -> bool:
+    """A trial's token, a list of tools, or an API that no browser has."""
+    if TRIAL_NAME in lowered:
+        return True
+    if b"Tool" in data and _GIVES_TOOLS.search(data):
+        if any(word in data for word in (b".getTools", b"navigator", b".agent", b"window.ai")):
+            return True
+    return (
+        (b"mcp" in lowered or b"modelcontext" in lowered)
+        and any(owner in data for owner in (b"navigator", b"document", b"window", b"globalThis"))
+        and bool(_MCP_MEMBER.search(lowered) or (b"} =" in data and b"navigator" in data))
+    )
 
 
 def has_tool_markup(data: bytes, lowered: bytes) -> bool:

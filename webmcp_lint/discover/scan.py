@@ -11,12 +11,13 @@ from webmcp_lint.discover.legacy.entry_points import (
 )
 from webmcp_lint.discover.legacy.old_methods import OldCall, old_calls
 from webmcp_lint.discover.legacy.polyfills import names_defined
-from webmcp_lint.discover.markers import Markers, has_tool_markup
+from webmcp_lint.discover.markers import TRIAL_NAME, Markers, has_tool_markup
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.exported import exported_tools
 from webmcp_lint.discover.registrations.libraries import Libraries
 from webmcp_lint.discover.registrations.site_scan import SiteScan
 from webmcp_lint.discover.registrations.sites import Site, sites_in
+from webmcp_lint.discover.unknown_apis.uses import unknown_apis
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.model import standard
 from webmcp_lint.model.surface import Fact
@@ -50,13 +51,31 @@ class FileScan:
         if is_json(self.path):
             self._add(exported_tools(machine.frame(document.scripts[0])))
             return
-        words = [*_API_WORDS, *markers.exports]
-        scripts = [s for s in document.scripts if any(map(s.mentions, (*words, b"ool")))]
-        deep = [p for script in scripts if (p := blind_spots.too_deep(script, words))]
-        self.facts += [*deep[:1], *blind_spots.in_other_languages(document)]
-        self.facts += blind_spots.unread_code(document)
-        if not deep:
+        data, lowered = document.file.data, document.file.data.lower()
+        if markers.of_the_api(self.path, data, lowered):
+            words = [*_API_WORDS, *markers.exports]
+            scripts = [s for s in document.scripts if any(map(s.mentions, (*words, b"ool")))]
+            deep = [p for script in scripts if (p := blind_spots.too_deep(script, words))]
+            self.facts += [*deep[:1], *blind_spots.in_other_languages(document)]
+            self.facts += blind_spots.unread_code(document)
+            if deep:
+                return
             self._scan(document, scripts)
+        self._scan_other_ways_in(document, lowered)
+
+    def _scan_other_ways_in(self, document: Document, lowered: bytes) -> None:
+        machine = self._machine
+        self.facts += unknown_apis(machine, document)
+        # Few files have these, so their code is imported on first use.
+        if b"gettools" in lowered:
+            from webmcp_lint.discover.listed_tools import plain_uses
+
+            for script in document.scripts:
+                self.facts += plain_uses(machine, script)
+        if TRIAL_NAME in lowered:
+            from webmcp_lint.discover.trials.expiry import expired_tokens
+
+            self.facts += expired_tokens(machine, document)
 
     def _scan(self, document: Document, scripts: list[Script]) -> None:
         machine, data = self._machine, document.file.data

@@ -11,6 +11,12 @@ class Listener(NamedTuple):
     on: Literal["context", "window", "document"]
 
 
+# What Chrome 160 breaks.
+Breakage = Literal["stringified", "cloned", "copied", "window"]
+
+
 class ConsumerCall(NamedTuple):
-    mistake: Literal["name", "built-tool", "json-input", "parsed-schema"]
+    mistake: Literal["name", "built-tool", "json-input", "parsed-schema"] | Breakage
     span: Span
+    # The function or the syntax that does it.
+    means: str = ""

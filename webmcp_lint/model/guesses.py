@@ -25,6 +25,10 @@ CONFIRMS = re.compile(r"confirm|prompt", re.IGNORECASE)
 UNREGISTERS = re.compile(r"unregister|clearContext", re.IGNORECASE)
 # Silences `invalid-consumer-call`: a test of a key of this name tells versions of the API apart.
 VERSION = re.compile(r"legacy|version|string", re.IGNORECASE)
+# Silences `unknown-entry-point`: a package or a script that cannot be read supplies the API.
+MAY_DEFINE_API = re.compile(
+    r"mcp|model-?context|(?<!user.)(?<!user)(?<!proxy-)agent", re.IGNORECASE
+)
 # Silences the rules about duplicates: a function that cannot be read removes tools.
 REMOVES = re.compile(
     r"abort|unregister|clear|dispose|clean|stop|teardown|destroy|reset", re.IGNORECASE

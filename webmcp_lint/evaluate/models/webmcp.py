@@ -72,20 +72,30 @@ class _Registered(Host):
 
 
 class _Listed(Host):
-    """What `getTools` gives, or one of its items."""
+    """What `getTools` gives."""
 
     type_name = None
 
     def member(self, at: Point, name: str) -> Term:
-        if name == "inputSchema":
-            return _Listed("listed-schema", at.span)
-        return self if name.isdigit() and self.kind == "listed" else self.unknown()
+        return self.item() if name.isdigit() else self.unknown()
 
     def method(self, call: Call, name: str) -> Term:
-        return self if name in ("find", "filter", "at", "slice", "sort") else self.unknown()
+        if name in ("find", "findLast", "at", "pop", "shift"):
+            return self.item()
+        keeps_items = name in ("filter", "slice", "sort", "toSorted", "reverse", "toReversed")
+        return self if keeps_items else self.unknown()
 
     def item(self) -> Term:
-        return self
+        return _ListedPart("listed-tool", self.span)
+
+
+class _ListedPart(Host):
+    """One of those tools, or its schema."""
+
+    type_name = None
+
+    def member(self, at: Point, name: str) -> Term:
+        return _ListedPart("listed-schema", at.span) if name == "inputSchema" else self.unknown()
 
 
 MODELS = [

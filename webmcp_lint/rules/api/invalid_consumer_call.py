@@ -17,6 +17,19 @@ _MISTAKES = {
         "Use `tool.inputSchema` as it is.",
     ),
 }
+_PICK = (
+    "Copy the members that you need by name, as in "
+    "`tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))`."
+)
+_FROM_CHROME_160 = {
+    "stringified": ("From Chrome 160 a listed tool has only getters, so {} gives `{{}}`", _PICK),
+    "copied": ("From Chrome 160 a listed tool has only getters, so {} finds no members", _PICK),
+    "cloned": ("A listed tool cannot be cloned, so {} throws a DataCloneError", _PICK),
+    "window": (
+        "From Chrome 160 a listed tool has no `window`, so this is undefined",
+        "Write `tool.source ?? tool.window`.",
+    ),
+}
 
 
 @rule(ConsumerCall, Severity.ERROR)
@@ -26,6 +39,17 @@ def check(call: ConsumerCall, context: Context) -> Iterator[Report]:
     `executeTool` takes a tool from `getTools()` and an object. `getTools()` gives each
     `inputSchema` as an object. Both were JSON text before Chrome 155. Code that branches on the
     type, to serve both, is left alone.
+
+    From Chrome 160 a listed tool has getters and no keys of its own, and its `window` is called
+    `source`. So these get a warning:
+
+    - A spread, a rest pattern, and `Object.assign`, `keys`, `values` or `entries` find nothing.
+    - `JSON.stringify` gives `{}`, and `structuredClone` or `postMessage` throws. In Chrome 156
+      all three throw on the tool's `window`.
+    - `window` is undefined. A function that also reads `source` is left alone.
+
+    Chrome 160 itself was not run. This follows `webmcp-types` 0.2.1 and Chrome's change log, and is
+    tested on objects of that shape.
 
     ## Bad
 
@@ -41,5 +65,10 @@ def check(call: ConsumerCall, context: Context) -> Iterator[Report]:
     await document.modelContext.executeTool(tool, { title: "Dune" });
     ```
     """
-    if not context.target.takes_json_text:
+    if context.target.takes_json_text:
+        return
+    if call.mistake in _FROM_CHROME_160:
+        message, advice = _FROM_CHROME_160[call.mistake]
+        yield Report(call.span, message.format(call.means), advice, at_most=Severity.WARNING)
+    else:
         yield Report(call.span, *_MISTAKES[call.mistake], at_most=context.ceiling("executeTool"))

@@ -1,0 +1,1 @@
+"""Tools that are handed to an API which no browser has had."""

@@ -1,0 +1,80 @@
+"""Which of those calls a file relies on, with nothing that may make them work."""
+
+from collections.abc import Iterator
+
+from webmcp_lint.discover.api_calls import api_calls
+from webmcp_lint.discover.lifecycle.conditions import behind, key_tested, mentions_api
+from webmcp_lint.discover.unknown_apis.calls import Missing, calls_of_missing
+from webmcp_lint.discover.unknown_apis.definers import is_defined, libraries_of, unread_code
+from webmcp_lint.evaluate import Machine, terms
+from webmcp_lint.model import guesses
+from webmcp_lint.model.access import Doubt, UnknownApi
+from webmcp_lint.model.standard import ENTRY_POINT, PROVIDE, REGISTER
+from webmcp_lint.source import syntax
+from webmcp_lint.source.document import Document
+from webmcp_lint.source.guards import guards, in_try, requirements
+from webmcp_lint.source.script import Script
+
+
+def unknown_apis(machine: Machine, document: Document) -> Iterator[UnknownApi]:
+    by_name: dict[str, list[Missing]] = {}
+    for script in document.scripts:
+        for missing in calls_of_missing(machine.frame(script)):
+            if not _is_fallback(missing, document):
+                by_name.setdefault(f"{missing.owner}.{missing.key}", []).append(missing)
+    for name, uses in by_name.items():
+        first, script = uses[0], uses[0].call.script
+        keys = [first.key, ENTRY_POINT] if first.is_method else [first.key]
+        if any(is_defined(machine, key) for key in keys):
+            continue
+        unread, is_global = unread_code(machine, script), first.owner == "window"
+        outside = [*unread, *libraries_of(machine, script)]
+        # To add a global is what scripts commonly do. Few add to the browser's own objects.
+        if (unread and is_global) or any(map(guesses.MAY_DEFINE_API.search, outside)):
+            continue
+        span, *others = dict.fromkeys(use.span.first_line() for use in uses)
+        may_be_injected = is_global and first.key != ENTRY_POINT
+        doubt: Doubt = "script" if unread else "extension" if may_be_injected else ""
+        yield UnknownApi(span, name, first.is_method, tuple(others), doubt)
+
+
+def _is_fallback(missing: Missing, document: Document) -> bool:
+    """The real API is used too, and this call is only one more way that is tried."""
+    call, project = missing.call, missing.call.machine.project
+    is_beside = any(_registers(call.machine, script) for script in document.scripts)
+    if is_beside and (_is_tried(missing) if missing.is_method else not _always_runs(missing)):
+        return True
+    given = terms.present(call.frame.ask(syntax.arguments(call.node)[0]))
+    if not any(map(terms.is_opaque, given)):
+        return False
+    # It is handed its tools, as one adapter of several is.
+    root = project.packages.root_of_file(document.file.path)
+    paths = [p for p in project.mentioning(ENTRY_POINT) if project.packages.root_of_file(p) == root]
+    scripts = project.scripts_naming(ENTRY_POINT, paths)
+    return any(_registers(call.machine, script) for script in scripts)
+
+
+def _registers(machine: Machine, script: Script) -> bool:
+    calls = (call for method in (REGISTER, PROVIDE) for call in api_calls(machine, script, method))
+    return any(call.owners - {"window"} for call in calls)
+
+
+def _always_runs(missing: Missing) -> bool:
+    script, node = missing.call.place
+    return syntax.function_around(script, node) == script.root and not (
+        syntax.is_in_optional_chain(node) or in_try(script, node) or guards(script, node)
+    )
+
+
+def _is_tried(missing: Missing) -> bool:
+    """The method is tested for, or is called where the real one is missing or has failed."""
+    frame, (script, node) = missing.call.frame, missing.call.place
+    return syntax.is_optional(node) or any(
+        guard.kind in ("catch", "case", "other")
+        or any(
+            any(key_tested(part) == missing.key for part in behind(frame.at(leaf)))
+            or (not wanted and mentions_api(frame.at(leaf)))
+            for leaf, wanted in requirements(script, guard)
+        )
+        for guard in guards(script, node, script.root)
+    )
