@@ -38,7 +38,7 @@ _ARKTYPE = 'import { type } from "arktype";'
 SETUPS = {
     "zod-4": Setup(f'import * as z from "zod"; {_CLASSIC}', {"zod": "^4.6.0"}),
     "zod-3": Setup(f'import {{ z }} from "zod"; {_CLASSIC}', {"zod": "^3.25.0"}, {"zod": "zod3"}),
-    "mini": Setup('import * as z from "zod/mini";', {}),
+    "mini": Setup(f'import * as z from "zod/mini"; {_CLASSIC}', {}),
     "valibot": Setup(_VALIBOT, {}),
     "typebox-0": Setup('import { Type } from "@sinclair/typebox";', {}),
     "typebox-1": Setup('import Type from "typebox";', {}),
@@ -170,7 +170,8 @@ def _distinct(schemas):
 def difference(value, real):
     """What the linter holds to be exact and the package does not bear out, if anything."""
     if isinstance(value, Unknown):
-        return None
+        throws = any(fault.kind == "throws" and not fault.is_possible for fault in value.faults)
+        return "the package does not throw" if throws and real != THROWS else None
     if real == THROWS:
         return "the package throws" if is_exact(value) else None
     if is_exact(value):

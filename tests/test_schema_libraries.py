@@ -55,7 +55,10 @@ def test_a_converter_that_fails_gives_no_schema(both, name):
     for code, value, real in both(name, rows(name, "fails")):
         assert real == THROWS or "properties" not in real, code
         assert isinstance(value, Unknown), code
-        assert ("throws" if real == THROWS else "no properties") in value.reason, code
+        (fault,) = value.faults
+        assert not fault.is_possible, code
+        assert not fault.guards, code
+        assert ("no properties" if real == THROWS else "throws") not in fault.problem, code
 
 
 @pytest.mark.parametrize("name", SETUPS)

@@ -45,6 +45,30 @@ class Const(NamedTuple):
     translation: Translation | None = None
 
 
+class Guard(NamedTuple):
+    """A test that decides whether a call is made, or else what `catches` its error."""
+
+    span: Span
+    catches: bool = False
+
+
+class SchemaFault(NamedTuple):
+    """Why agents do not get a schema that is written with a library."""
+
+    # throws      its converter throws on a part of it
+    # misapplied  the converter, or the hook, is not one for such a schema
+    # raw         it reaches the browser as it is
+    kind: Literal["throws", "misapplied", "raw"]
+    # A clause that can stand in a message.
+    problem: str
+    advice: str
+    span: Span
+    # The converter's call, and what stands over it.
+    call: Span | None = None
+    guards: frozenset[Guard] = frozenset()
+    is_possible: bool = False
+
+
 class Unknown(NamedTuple):
     """Something that only running the code would show. `span` is where the trail ended."""
 
@@ -52,6 +76,8 @@ class Unknown(NamedTuple):
     reason: str
     span: Span
     kind: UnknownKind = "dynamic"
+    # For what is made from the result of a converter that fails.
+    faults: tuple[SchemaFault, ...] = ()
 
 
 class Special(NamedTuple):
@@ -84,6 +110,8 @@ class Member(NamedTuple):
     span: Span
     # Why the browser may get another value, or none.
     doubt: Unknown | None = None
+    # For a tool's schema: why `value` is only what was meant, and not what the browser gets.
+    faults: tuple[SchemaFault, ...] = ()
 
     @property
     def possible(self) -> bool:

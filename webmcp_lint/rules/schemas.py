@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Member, Object, Value, items_of, members_of, text_of
-from webmcp_lint.rules.base import Context
+from webmcp_lint.model.values import (
+    Member,
+    Object,
+    SchemaFault,
+    Value,
+    items_of,
+    members_of,
+    text_of,
+)
+from webmcp_lint.rules.base import Context, Report
 
 TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
 UNIONS = ("anyOf", "oneOf", "allOf")
@@ -95,6 +104,28 @@ def subschemas(tool: Tool, context: Context) -> list[Subschema]:
         ]
     found: list[Subschema] = context.memo[key]
     return found
+
+
+def fault_reports(tool: Tool, *kinds: str) -> Iterator[Report]:
+    """A report for each fault of these kinds that keeps a library's schema from agents."""
+    for key in ("inputSchema", "outputSchema"):
+        member = tool.definition.members.get(key)
+        for fault in (f for f in member.faults if f.kind in kinds) if member else ():
+            calls = [fault.call] if fault.call and not fault.call.contains(fault.span) else []
+            yield Report(
+                fault.span.first_line(),
+                f"{fault.problem}, so {_outcome(tool, key, fault)}",
+                fault.advice,
+                related=tuple(Related(call.first_line(), "it is converted here") for call in calls),
+                at_most=Severity.WARNING if fault.is_possible else Severity.ERROR,
+            )
+
+
+def _outcome(tool: Tool, key: str, fault: SchemaFault) -> str:
+    if fault.kind == "throws" and not fault.is_possible:
+        return f"{tool.label} is never registered"
+    lost = "parameters" if key == "inputSchema" else "output schema"
+    return f"agents {'may' if fault.is_possible else 'do'} not get the {lost} of {tool.label}"
 
 
 def parameters(tool: Tool, context: Context) -> Iterator[tuple[Subschema, Member]]:

@@ -1,24 +1,34 @@
-"""The values of a definition's fields, with each schema as the browser gets it."""
+"""The values of a definition's fields, with each schema as JSON Schema."""
 
 from functools import partial
 
 from webmcp_lint.discover.registrations.definitions import unwrapped
 from webmcp_lint.discover.registrations.keys_in_use import MOVABLE
-from webmcp_lint.evaluate import Entry, Freezer, Point, Term, as_schema, terms
+from webmcp_lint.discover.registrations.schema_faults import converter_faults
+from webmcp_lint.evaluate import Entry, Freezer, Obj, Point, Term, as_schema, terms
 from webmcp_lint.model import standard
 from webmcp_lint.model.libraries import Library
-from webmcp_lint.model.values import Member, Special, Unknown
+from webmcp_lint.model.values import Member, SchemaFault, Special, Unknown
 
 _SCHEMAS = ("inputSchema", "outputSchema")
 _READ = frozenset((*standard.TOOL_FIELDS, *MOVABLE))
 
 
 def read_fields(
-    at: Point, entries: dict[str, Entry], library: Library | None, freezer: Freezer
-) -> tuple[dict[str, Term], dict[str, Member], Member | None]:
-    """Each field as a term and as a value, and an input schema that is left raw."""
+    at: Point, made: Obj, entries: dict[str, Entry], library: Library | None, freezer: Freezer
+) -> tuple[dict[str, Term], dict[str, Member]]:
+    """Each field of the definition `made`, as a term and as a value."""
     values, raw = field_values(at, entries, library)
-    return values, {key: freezer.member(entries[key], term) for key, term in values.items()}, raw
+    members = {key: freezer.member(entries[key], term) for key, term in values.items()}
+    for key in members.keys() & _SCHEMAS:
+        faults = converter_faults(at, made, values[key], members[key].value)
+        members[key] = members[key]._replace(faults=tuple(faults))
+    if raw and isinstance(raw.value, Special):
+        problem = f"This {raw.value.library} schema is not converted"
+        advice = f"Convert the whole schema {raw.value.converter}."
+        fault = SchemaFault("raw", problem, advice, raw.span, is_possible=raw.possible)
+        members["inputSchema"] = members["inputSchema"]._replace(faults=(fault,))
+    return values, members
 
 
 def field_values(

@@ -1,13 +1,16 @@
 """Schema libraries: what they share, and which module of `schema_libraries/` reads each package."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from importlib import import_module
 from types import ModuleType
 
 from webmcp_lint.evaluate.core.frames import Point
 from webmcp_lint.evaluate.core.hooks import Call, Function, Model
 from webmcp_lint.evaluate.core.terms import Host, Obj, Term
-from webmcp_lint.model.values import Special, Value
+from webmcp_lint.evaluate.language.calls import PROMISE_METHODS, call_chain
+from webmcp_lint.evaluate.language.control import conditions
+from webmcp_lint.model.values import Guard, Special, Value
+from webmcp_lint.source import syntax
 
 
 class Piece(Host):
@@ -47,6 +50,22 @@ def as_schema(at: Point, term: Term) -> Schema | None:
     return term if isinstance(term, Schema) else None
 
 
+def guards_over(at: Point) -> Iterator[Guard]:
+    """The tests that may keep a run from the point, and what may catch an error thrown there."""
+    for link in call_chain(at):
+        script, found = link.script, conditions(link)
+        tests = [link.node] if found is None else [condition.node for condition in found]
+        yield from (Guard(script.span(test)) for test in tests)
+        for above in script.ancestors(link.node):
+            if above.type in syntax.OWNERS:
+                break
+            if above.type == "try_statement" and above.child_by_field_name("handler"):
+                yield Guard(script.span(above), catches=True)
+        after = syntax.member_on(script, link.node)
+        if after and syntax.member_name(script, after) in PROMISE_METHODS:
+            yield Guard(link.span, catches=True)
+
+
 def _reader(module: str) -> ModuleType:
     """Most runs meet no schema library, so each is imported on first use."""
     return import_module(f"{__package__}.schema_libraries.{module}")
@@ -68,7 +87,9 @@ MODELS = [
     Model(("zod/v3",), other=_exports("zod", 3)),
     Model(("zod/mini", "zod/v4-mini", "zod/v4/mini", "@zod/mini"), other=_exports("zod", 4, True)),
     Model(("zod/v4",), other=_exports("zod", 4)),
-    Model(("zod",), other=_exports("zod"), namespaces=("z", "Zod")),
+    Model(("zod",), other=_exports("zod")),
+    # The `z` of another package, or a global, need not be the zod that the project installs.
+    Model(("zod",), other=_exports("zod", None, False, False), namespaces=("z", "Zod")),
     Model(
         ("zod-to-json-schema",), {"default": _CLASSIC, "zodToJsonSchema": _CLASSIC}, is_ambient=True
     ),

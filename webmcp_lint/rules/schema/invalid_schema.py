@@ -20,7 +20,15 @@ from webmcp_lint.model.values import (
     text_of,
 )
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.schemas import KEYWORDS, TYPES, UNIONS, Subschema, is_bare_map, subschemas
+from webmcp_lint.rules.schemas import (
+    KEYWORDS,
+    TYPES,
+    UNIONS,
+    Subschema,
+    fault_reports,
+    is_bare_map,
+    subschemas,
+)
 from webmcp_lint.rules.words import code, nearest
 
 _DROPPED = {
@@ -57,6 +65,10 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     refuses the request or the agent guesses. This covers a keyword with the wrong kind of value,
     a bare map of properties, a value that JSON drops, a `$ref` to nothing and a broken `pattern`.
 
+    It also covers a converter that throws, so that the tool is never registered: zod's
+    `toJSONSchema` on a date, a BigInt or a transform, and valibot's and arktype's on their like.
+    It is a warning if the call may not be made, or if a `catch` only leaves agents no parameters.
+
     Schemas are read as draft 2020-12, unless `$schema` names an older draft.
 
     ## Bad
@@ -86,6 +98,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
+    yield from fault_reports(tool, "throws")
     faults = list(_roots(tool))
     for found in subschemas(tool, context):
         if not found.schema.derived:

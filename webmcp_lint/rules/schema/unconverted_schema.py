@@ -4,6 +4,7 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Special, walk
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.schemas import fault_reports
 
 
 @rule(Tool, Severity.ERROR)
@@ -46,6 +47,10 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
+    yield from fault_reports(tool, "misapplied")
+    for report in fault_reports(tool, "raw"):
+        yield report._replace(at_most=min(report.at_most, context.ceiling("schemas")))
+        return
     raw = tool.raw_schema
     nested = ((value, value.span) for value in walk(tool.input_schema)) if tool.input_schema else ()
     for schema, span in [(raw.value, raw.span)] if raw else nested:

@@ -42,6 +42,7 @@ from webmcp_lint.model import limits
 from webmcp_lint.model.spans import Span
 
 _OPERATORS = ("|", "&", "@", ":", "=>", "|>")
+_CASTS = ("Number", "String", "Boolean", "parseInt", "parseFloat", "JSON.parse")
 UNDECLARED = ("ignore", "reject", "delete")
 
 
@@ -145,6 +146,8 @@ class Definitions:
             return unknown_from(left)
         if operator == "@":
             return self._noted(left, given, at)
+        if operator != ":" and not any(map(_is_function, given)):
+            return not_followed("a pipe into what may be another type", at)
         marks = {"predicate" if operator == ":" else "morph": at}
         if left.notes or len(left.branches) != 1:
             return not_followed("a function on a union", at)
@@ -165,6 +168,11 @@ class Definitions:
             replace(b, notes=b.notes | more.entries) if on_branches else b for b in base.branches
         ]
         return ArkType(base.span, branches, base.notes | more.entries if is_union else {})
+
+
+def _is_function(term: Term) -> bool:
+    """A type is a function too, but piping into one makes no morph."""
+    return isinstance(term, Func) or (isinstance(term, Outside) and term.name in _CASTS)
 
 
 def keyword_at(path: str, span: Span) -> Term:

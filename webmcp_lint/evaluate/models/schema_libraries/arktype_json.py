@@ -34,6 +34,7 @@ from webmcp_lint.evaluate.models.schema_libraries.keywords import (
     with_keywords,
     without,
 )
+from webmcp_lint.evaluate.models.searches import tokens_named
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import Unknown
 
@@ -51,6 +52,13 @@ _FORMATS = {
 _BARE_IN_2 = ("string.uuid.v4", "string.date", "string.date.iso")
 _PREDICATES_IN_2 = ("string.url", "string.date", "string.json")
 _NOTES_3 = ("description", "title", "examples", "deprecated", "default", "format")
+_KEEP_BASE = "Convert with `{ fallback: (context) => context.base }`, which leaves it out."
+_ADVICE = {
+    "date": "Use `string.date.iso`, as a date travels as text.",
+    "predicate": _KEEP_BASE,
+    "morph": "Convert the input side, `schema.in`, which describes what the agent sends.",
+    "": 'Use a type that JSON has, and `"key?"` for a key that may be missing.',
+}
 
 
 class ArkConversion(Conversion[ArkPart]):
@@ -68,6 +76,10 @@ class ArkConversion(Conversion[ArkPart]):
         self._target = self.setting("target", "draft-2020-12", "draft-07")
         if self._major is not None and self._major < 2:
             raise NoSchemaError("arktype before version 2 is not followed", self.at.span)
+
+    def may_be_configured(self) -> bool:
+        """`configure` of arktype/config takes a `fallback` for every call."""
+        return any(tokens_named(self.at, "configure", beside="arktype/config"))
 
     def node(self, schema: ArkPart) -> Term:
         if isinstance(schema, Property):
@@ -153,7 +165,7 @@ class ArkConversion(Conversion[ArkPart]):
         if is_undefined(given) and self._side:
             return base
         if is_undefined(given):
-            raise self.throws(what, span)
+            return self.throws(what, span, _ADVICE.get(code, _ADVICE[""]))
         if not isinstance(given, Func) or not code:
             return not_followed(f"{what} under a `fallback`", span)
         context = schema_at(span, code=code, base=base)

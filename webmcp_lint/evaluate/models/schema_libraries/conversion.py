@@ -1,6 +1,7 @@
 """What every converter does: walk a library's schema, and give up where the real one would."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeAlias, TypeVar
 
 from webmcp_lint.evaluate.core.frames import Point
@@ -10,6 +11,7 @@ from webmcp_lint.evaluate.core.terms import (
     Arr,
     Lazy,
     Obj,
+    Possible,
     Prim,
     Several,
     Term,
@@ -22,12 +24,14 @@ from webmcp_lint.evaluate.core.terms import (
     string_of,
     unknown_from,
 )
+from webmcp_lint.evaluate.language.calls import targets
 from webmcp_lint.evaluate.language.literals import spread
 from webmcp_lint.evaluate.models.schema_libraries.keywords import as_object, put, schema_at
-from webmcp_lint.evaluate.models.schemas import Piece, Schema
+from webmcp_lint.evaluate.models.schemas import Piece, Schema, as_schema, guards_over
 from webmcp_lint.model import limits
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.values import Unknown
+from webmcp_lint.model.values import Guard, SchemaFault, Unknown
+from webmcp_lint.source import syntax
 
 S = TypeVar("S", bound=Piece)
 # None if it is not known.
@@ -37,7 +41,7 @@ _STEPS_PER_PROPERTY = limits.STEPS_PER_VALUE // 4
 
 
 class NoSchemaError(Exception):
-    """The real converter throws here, or gives nothing of use, so no part of its result stands."""
+    """The converter is not followed here, so no part of its result stands."""
 
     def __init__(self, reason: str, span: Span) -> None:
         self.unknown = Unknown(reason, span)
@@ -48,12 +52,16 @@ class Conversion(Generic[S]):
 
     takes: type[S]
     name = ""
+    # Options that may change any part of the result, but keep nothing from throwing.
+    afterthoughts: tuple[str, ...] = ()
 
     def __init__(self, at: Point, settings: Term) -> None:
         self.at = at
         self.settings = as_object(settings)
         self._inside: list[Term] = []
         self._asked: list[Term] = []
+        self._faults: list[SchemaFault] = []
+        self._is_in_doubt = False
 
     def node(self, schema: S) -> Term:
         raise NotImplementedError
@@ -61,22 +69,51 @@ class Conversion(Generic[S]):
     def check_settings(self) -> None:
         """Raise `NoSchemaError` for an option that is not modelled."""
 
-    def whole(self, schema: Term) -> Term:
-        def converted(option: Term) -> Term:
-            try:
-                if self.settings.rest:
-                    raise self.not_followed("options")
-                self.check_settings()
-                return self.convert(option)
-            except NoSchemaError as error:
-                return error.unknown
+    def may_be_configured(self) -> bool:
+        """Whether the project may have told the library, elsewhere, not to throw."""
+        return False
 
-        return mapped(schema, converted)
+    def whole(self, schema: Term) -> Term:
+        with self.doubting(isinstance(schema, Possible)):
+            return mapped(schema, self._one)
+
+    def _one(self, schema: Term) -> Term:
+        self._faults = []
+        try:
+            if self.settings.rest:
+                raise self.not_followed("options")
+            self.check_settings()
+            found = self.convert(schema)
+            self.forbid(*self.afterthoughts)
+        except NoSchemaError as error:
+            found = error.unknown
+        return self._failed() if self._faults else found
+
+    def _failed(self) -> Unknown:
+        at, first = self.at, self._faults[0]
+        if first.kind == "throws" and self.may_be_configured():
+            return self.not_followed("set-up").unknown
+        guards = set(guards_over(at))
+        called = targets(at) if at.node.type in syntax.CALLS else []
+        if called[1:] or any(target.is_possible for target in called):
+            guards.add(Guard(at.span))
+        faults = (f._replace(call=at.span, guards=frozenset(guards)) for f in self._faults)
+        return Unknown(first.problem, first.span, faults=tuple(dict.fromkeys(faults)))
+
+    @contextmanager
+    def doubting(self, is_wanted: bool = True) -> Iterator[None]:
+        """For the parts that the real converter may never meet."""
+        before, self._is_in_doubt = self._is_in_doubt, self._is_in_doubt or is_wanted
+        try:
+            yield
+        finally:
+            self._is_in_doubt = before
 
     def convert(self, term: Term) -> Term:
         self.at.machine.spend(1, term.span)
         if isinstance(term, Several):
-            return same_kind(term, list(map(self.convert, term.options)))
+            with self.doubting():
+                return same_kind(term, list(map(self.convert, term.options)))
         if not isinstance(term, self.takes):
             return term if is_undefined(term) else self.foreign(term)
         if any(term is outer for outer in self._inside):
@@ -91,7 +128,13 @@ class Conversion(Generic[S]):
 
     def foreign(self, term: Term) -> Term:
         if isinstance(term, Schema):
-            raise NoSchemaError(f"{self.name} cannot convert a schema of {term.library}", term.span)
+            problem = f"{self.name} cannot convert a schema of {term.library}"
+            if self._inside:
+                raise NoSchemaError(problem, term.span)
+            return self.misapplied(problem, f"Convert it {term.converter}.")
+        if not self._inside and (shape := as_schema(self.at, term)) and _is_plain(term):
+            advice = f"Wrap it in {shape.library}'s schema of an object."
+            return self.misapplied(f"{self.name} cannot convert a bare shape", advice)
         return unknown_from(term)
 
     def each(self, schemas: Term) -> Term:
@@ -151,8 +194,22 @@ class Conversion(Generic[S]):
         reason = f"the {what} of {self.name} cannot be followed"
         return NoSchemaError(reason, self.settings.span)
 
-    def throws(self, on: str, span: Span) -> NoSchemaError:
-        return NoSchemaError(f"{self.name} throws on {on}", span)
+    def throws(self, on: str, span: Span, advice: str) -> Unknown:
+        """Note a part on which the converter throws. The walk goes on, to find the others."""
+        return self._note(SchemaFault("throws", f"{self.name} throws on {on}", advice, span))
+
+    def misapplied(self, problem: str, advice: str) -> Unknown:
+        """Note that this is the wrong converter for the schema."""
+        return self._note(SchemaFault("misapplied", problem, advice, self.at.span))
+
+    def _note(self, fault: SchemaFault) -> Unknown:
+        self._faults.append(fault._replace(is_possible=self._is_in_doubt))
+        return Unknown(fault.problem, fault.span)
+
+
+def _is_plain(term: Term) -> bool:
+    """No spread can have given it the members of a library's schema."""
+    return isinstance(term, Obj) and not term.rest and term.kind == "literal"
 
 
 def any_of(answers: Iterable[Answer]) -> Answer:

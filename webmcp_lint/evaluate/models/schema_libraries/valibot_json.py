@@ -9,6 +9,7 @@ from webmcp_lint.evaluate.core.terms import (
     Entry,
     Obj,
     Prim,
+    Several,
     Term,
     is_undefined,
     mapped,
@@ -42,6 +43,15 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import Unknown
 
 _UNIONS = {"union": "anyOf", "variant": "oneOf", "intersect": "allOf"}
+_IGNORE = 'Convert with `{ errorMode: "ignore" }`, which leaves it out of the schema.'
+_INPUT = 'Convert with `{ typeMode: "input" }`, which describes what the agent sends.'
+_OTHER_TYPE = "Describe the value with `string`, `number`, `boolean`, `array` or `object`."
+_INSTEAD = {
+    "date": "Use `v.pipe(v.string(), v.isoDate())`, as a date travels as text.",
+    **dict.fromkeys(("undefined", "void"), "Leave it out, and make the key `optional`."),
+    **dict.fromkeys(("nonOptional", "nonNullable", "nonNullish"), "Use the inner schema itself."),
+    "literal": "Use `v.null()`, or a literal that is a string, a number or a boolean.",
+}
 
 
 class ValibotConversion(Conversion[ValibotType]):
@@ -59,9 +69,9 @@ class ValibotConversion(Conversion[ValibotType]):
             raise self.not_followed("`ignoreActions` option")
         self._ignored = ignored
 
-    def _object_to(self, what: str | None, span: Span) -> None:
+    def _object_to(self, what: str | None, span: Span, advice: str = _IGNORE) -> None:
         if what and self._throws:
-            raise self.throws(what, span)
+            self.throws(what, span, advice)
 
     def node(self, schema: ValibotType) -> Term:
         if not schema.pipe:
@@ -75,15 +85,18 @@ class ValibotConversion(Conversion[ValibotType]):
             pipe = pipe[: min([*starts[1:], *changes], default=None)]
         elif self._side == "output":
             pipe = pipe[starts[-1] :]
-        return mapped(
-            self.convert(pipe[0]), lambda first: self._through(as_object(first).copy(), pipe[1:])
-        )
+        # A step that cannot be read may be the one at which this side of the pipe ends.
+        is_read = all(isinstance(step, Action | ValibotType) for step in schema.pipe)
+        with self.doubting(self._side != "ignore" and not is_read):
+            start = self.convert(pipe[0])
+            with self.doubting(isinstance(start, Several)):
+                return mapped(start, lambda first: self._through(as_object(first).copy(), pipe[1:]))
 
     def _through(self, result: Obj, steps: list[Term]) -> Term:
         has_pattern = "pattern" in result.entries
         for step in steps:
             if isinstance(step, ValibotType):
-                self._object_to("a pipe of several schemas, unless `typeMode` is set", step.span)
+                self._object_to("a pipe of several schemas", step.span, _INPUT)
                 return Unknown("a pipe of several schemas is not followed", step.span)
             if not isinstance(step, Action):
                 kept = {k: e for k, e in result.entries.items() if k in ("properties", "required")}
@@ -98,7 +111,10 @@ class ValibotConversion(Conversion[ValibotType]):
             else:
                 has_pattern = has_pattern or makes_pattern(step)
                 fault = apply_action(self.at, result, step, self._target == "openapi-3.0")
-                self._object_to(fault, step.span)
+                is_cured = step.name in CHANGES_TYPE and self._side == "ignore"
+                self._object_to(fault, step.span, _INPUT if is_cured else _IGNORE)
+                if is_cured and self._throws:
+                    break
         return result
 
     def _of_type(self, schema: ValibotType) -> Term:
@@ -126,7 +142,8 @@ class ValibotConversion(Conversion[ValibotType]):
                 if isinstance(key, ValibotType) and (
                     key.type != "string" or (is_openapi and key.pipe)
                 ):
-                    self._object_to("a record with such keys", key.span)
+                    advice = "Give the keys as `v.string()`, or list them in an object."
+                    self._object_to("a record with such keys", key.span, advice)
                 put(result, span, type="object", additionalProperties=self.convert(parts["value"]))
                 return result if is_openapi else put(result, span, propertyNames=self.convert(key))
             case "optional" | "exactOptional" | "undefinedable" | "nullable" | "nullish":
@@ -147,7 +164,7 @@ class ValibotConversion(Conversion[ValibotType]):
                 return put(result, span, **{_UNIONS[kind]: self.each(parts["options"])})
             case "lazy":
                 return self.convert(self.at.machine.call(self.at, parts["getter"], Binding()))
-        self._object_to(f"this `{schema.type}`", span)
+        self._object_to(f"this `{schema.type}`", span, _INSTEAD.get(schema.type, _OTHER_TYPE))
         return result
 
     def _choices(self, span: Span, values: Term) -> Obj:

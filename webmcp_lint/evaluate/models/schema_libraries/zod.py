@@ -47,9 +47,12 @@ _UNREAD = (
 )
 
 
-def export(name: str, major: int | None = None, is_mini: bool = False) -> Function:
+def export(
+    name: str, major: int | None = None, is_mini: bool = False, is_installed: bool = True
+) -> Function:
     def result(call: Call) -> Term:
-        edition = Edition(major or major_version(call.at, "zod"), is_mini)
+        installed = major_version(call.at, "zod") if is_installed and not major else None
+        edition = Edition(major or installed, is_mini)
         return _built(short, call, since(short, edition))
 
     short = name.removeprefix("z.").removeprefix("core.")
@@ -71,6 +74,8 @@ def _built(name: str, call: Call, edition: Edition) -> Term:
             result = made(name.removeprefix("coerce."), 0)
             result.is_coerced = name not in _PLAIN
             return result
+        case "int64" | "uint64":
+            return made("bigint", 0)
         case _ if name in _INTEGERS:
             bounds = zip(("min", "max"), _INTEGERS[name], strict=False)
             checks = [Check(side, call.span, Prim(bound, call.span)) for side, bound in bounds]

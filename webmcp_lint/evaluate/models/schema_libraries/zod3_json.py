@@ -16,9 +16,6 @@ from webmcp_lint.evaluate.core.terms import (
     unknown_from,
 )
 from webmcp_lint.evaluate.models.schema_libraries import zod_checks
-from webmcp_lint.evaluate.models.schema_libraries.conversion import (
-    NoSchemaError,
-)
 from webmcp_lint.evaluate.models.schema_libraries.keywords import (
     as_object,
     distinct,
@@ -83,10 +80,7 @@ class Zod3Conversion(Zod3Optionality):
         wanted = self.at.machine.project.packages.dependencies(self.at.script.file.path)
         version, _ = wanted.get("zod-to-json-schema", ("", ""))
         is_old = re.match(r"[~=]?3\.(1?\d|2[0-4])\.", version)
-        if is_old and major_version(self.at, "zod") == 4:
-            raise NoSchemaError(
-                f"{self.name} before 3.25 gives no properties beside zod 4", self.at.span
-            )
+        self._is_outgrown = bool(is_old) and major_version(self.at, "zod") == 4
 
     def _placed(self, is_property: bool, work: Callable[[], T]) -> T:
         before, self._is_property = self._is_property, is_property
@@ -97,9 +91,15 @@ class Zod3Conversion(Zod3Optionality):
 
     def node(self, schema: ZodType) -> Term:
         if schema.edition.major == 4:
-            raise NoSchemaError(
-                f"{self.name} gives no properties for a schema of zod 4", schema.span
-            )
+            fails = "throws on" if schema.edition.is_mini else "gives no properties for"
+            advice = 'Convert it with `z.toJSONSchema(schema, { io: "input" })`.'
+            shape = schema.parts.get("shape")
+            # A tool without parameters loses little.
+            with self.doubting(isinstance(shape, Obj) and not (shape.entries or shape.rest)):
+                return self.misapplied(f"{self.name} {fails} a schema of zod 4", advice)
+        if self._is_outgrown:
+            problem = f"{self.name} before 3.25 gives no properties beside zod 4"
+            return self.misapplied(problem, "Update zod-to-json-schema to 3.25.")
         if schema.type in _SEE_THROUGH:
             found = self._wrapper(schema)
         elif schema.type == "pipe":

@@ -3,6 +3,7 @@
 from webmcp_lint.evaluate.core.frames import Point
 from webmcp_lint.evaluate.core.terms import (
     Arr,
+    Host,
     Obj,
     Prim,
     Term,
@@ -29,13 +30,24 @@ from webmcp_lint.evaluate.models.schema_libraries.keywords import (
     without,
 )
 from webmcp_lint.evaluate.models.schema_libraries.zod_terms import ZodType, type_of
-from webmcp_lint.model.values import Unknown
+from webmcp_lint.evaluate.models.searches import tokens_named
+from webmcp_lint.model.values import Unknown, is_special
+from webmcp_lint.source import syntax
 
-_UNREPRESENTABLE = (
-    *("date", "bigint", "undefined", "void", "symbol", "nan", "map", "set", "custom"),
-    *("function", "transform"),
-)
+_LEAVE_OUT = "Leave it out, and make a key `optional` if it may be missing."
+# The types that JSON Schema has no form for, with what to write.
+_UNREPRESENTABLE = {
+    "date": "Use `z.iso.date()` or `z.iso.datetime()`, as a date travels as text.",
+    "bigint": "Use `z.int()`, or a string of digits.",
+    "map": "Use `z.record(key, value)`.",
+    "set": "Use `z.array(item)`.",
+    "custom": "Describe the value with the types that JSON has.",
+    "transform": "Transform the value in `execute`.",
+    **dict.fromkeys(("undefined", "void"), _LEAVE_OUT),
+    **dict.fromkeys(("symbol", "nan", "function"), "Leave it out, as JSON has no such value."),
+}
 _OLD_DRAFTS = ("draft-04", "draft-4", "openapi-3.0")
+_OWN_FORMS = ("toJSONSchema", "processJSONSchema")
 _FOLDABLE = {"type", "properties", "required", "additionalProperties"}
 
 
@@ -44,19 +56,30 @@ class Zod4Conversion(Conversion[ZodType]):
 
     takes = ZodType
     name = "zod's `toJSONSchema`"
+    afterthoughts = ("override", "metadata")
 
     def __init__(self, at: Point, settings: Term, is_unseen: bool = False) -> None:
         super().__init__(at, settings)
         self._is_unseen = is_unseen
 
     def check_settings(self) -> None:
-        self.forbid("override", "metadata", "processors", "external")
+        self.forbid("processors", "external")
         self._is_input = self.setting("io", "output", "input") == "input"
         self._target = self.setting("target", "draft-2020-12", "draft-07", "draft-7", *_OLD_DRAFTS)
 
+    def may_be_configured(self) -> bool:
+        """A schema can be given a form of its own, as `schema._zod.toJSONSchema = ...`."""
+        for frame, token in tokens_named(self.at, "_zod"):
+            holder = frame.script.parent(token)
+            hook = holder and syntax.member_on(frame.script, holder)
+            if hook and syntax.member_name(frame.script, hook) in _OWN_FORMS:
+                return True
+        return False
+
     def node(self, schema: ZodType) -> Term:
         if schema.edition.major == 3:
-            raise self.throws("a schema of zod 3", schema.span)
+            problem = f"{self.name} throws on a schema of zod 3"
+            return self.misapplied(problem, f"Convert it {schema.converter}.")
         found = zod_checks.with_unread_checks(self._of_type(schema), schema.checks)
         notes = without(schema.notes, "id")
         may_be_zod_3 = self._is_unseen and schema.edition.major is None
@@ -125,22 +148,27 @@ class Zod4Conversion(Conversion[ZodType]):
             case "unread":
                 return parts["cause"]
             case kind if kind in _UNREPRESENTABLE:
-                return self._unrepresentable(schema)
+                return self._unrepresentable(schema, kind)
         return self.convert(schema.wrapped(self.at))
 
-    def _unrepresentable(self, schema: ZodType) -> Term:
-        policy = self.settings.get("unrepresentable")
-        what = "a transform" if schema.type == "transform" else f"the type `{schema.type}`"
+    def _unrepresentable(self, schema: ZodType, kind: str) -> Term:
+        policy, advice = self.settings.get("unrepresentable"), _UNREPRESENTABLE[kind]
+        what = "a transform" if kind == "transform" else f"the type `{kind}`"
+        if kind == "transform" and not self._is_input:
+            advice = 'Convert with `{ io: "input" }`, which describes what the agent sends.'
         if string_of(policy) == "any":
             return schema_at(schema.span)
         if not self._is_unseen and (is_undefined(policy) or string_of(policy) == "throw"):
-            raise self.throws(what, schema.at)
+            return self.throws(what, schema.at, advice)
         return Unknown(f"JSON Schema has no form for {what}", schema.at)
 
     def _choices(self, schema: ZodType, values: Term) -> Term:
         result, kinds = schema_at(schema.span), json_types(values)
-        if isinstance(values, Arr) and any(map(is_undefined, values.items)):
-            raise self.throws("the literal `undefined`", schema.span)
+        if isinstance(values, Arr) and (odd := next(filter(None, map(_odd, values.items)), None)):
+            is_lenient = string_of(self.settings.get("unrepresentable")) == "any"
+            if schema.type == "literal" and not is_lenient:
+                return self._unrepresentable(schema, odd)
+            return Unknown(f"what zod makes of this `{odd}` is not followed", schema.span)
         if kinds == []:
             return put(result, schema.span, **{"not": schema_at(schema.span)})
         if kinds is None:
@@ -261,3 +289,10 @@ class Zod4Conversion(Conversion[ZodType]):
             elif key != "catchall":
                 inside += part.items if isinstance(part, Arr) else [part]
         return any_of(self.ask(p, self._transforms) for p in inside if isinstance(p, ZodType))
+
+
+def _odd(value: Term) -> str | None:
+    """The type of a literal that JSON has no form for."""
+    if isinstance(value, Host) and is_special(value.frozen(), "bigint"):
+        return "bigint"
+    return "undefined" if is_undefined(value) else None
