@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from webmcp_lint.discover.duplicates.clashes import clashes
-from webmcp_lint.discover.legacy import polyfills
+from webmcp_lint.discover.legacy.polyfills import published_polyfills
 from webmcp_lint.discover.markers import Markers
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.old_api import old_api
@@ -13,6 +13,7 @@ from webmcp_lint.discover.registrations.libraries import Libraries
 from webmcp_lint.discover.scan import FileScan
 from webmcp_lint.evaluate import Evaluator
 from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.polyfills import Polyfills
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Tool
 from webmcp_lint.source.project import Project
@@ -36,7 +37,7 @@ class Discovery:
         self, project: Project, declared: Sequence[Library], incremental: bool = False
     ) -> None:
         self._project = project
-        self._libraries = Libraries(project.packages, declared)
+        self._libraries = Libraries(project, declared)
         self._markers = Markers(self._libraries.rows)
         self._shared = None if incremental else Evaluator(project, self._libraries.rows)
         self._kept: dict[str, _Kept] = {}
@@ -114,11 +115,12 @@ class Discovery:
             tools += {
                 t.span: t for t in inferred_tools(self._machine(), root, broken, everything)
             }.values()
-        polyfilled = frozenset(name for scan in scans for name in scan.polyfills)
-        if polyfills.loads_a_polyfill(project, root, scans[0].path):
-            polyfilled = polyfills.EVERYTHING
+        polyfills = Polyfills(
+            tuple(published_polyfills(project, root, scans[0].path)),
+            frozenset(name for scan in scans for name in scan.polyfills),
+        )
         facts = [fact for scan in own for fact in scan.facts]
-        facts += old_api(project, own, tools, "navigator" in polyfilled)
+        facts += old_api(project, own, tools, polyfills.may_supply("navigator"))
         pages: dict[str, list[Tool]] = {}
         for tool in tools:
             for page in tool.pages or [""]:
@@ -131,7 +133,7 @@ class Discovery:
                 dict.fromkeys(clashes(project, occurrences, any(scan.swaps_sets for scan in scans)))
             ),
             {page: tuple(found) for page, found in pages.items()},
-            polyfilled,
+            polyfills,
         )
 
 

@@ -1,6 +1,22 @@
-"""Packages that register tools for their users, and how each takes a definition."""
+"""The table of libraries: how each takes a definition, and what each version does with it.
 
+`tests/test_library_table.py` runs the rows in Chromium. A row that it cannot run says so.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
+
+from webmcp_lint.model.behaviours import (
+    UNCONVERTED,
+    Behaviour,
+    Conversions,
+    PolyfillRow,
+    Supply,
+    agreed,
+    rows_for,
+)
+from webmcp_lint.model.standard import CONFIRM, PROVIDE
+from webmcp_lint.model.versions import Version
 
 Shape = Literal["tool", "list", "positional", "sdk", "define", "form"]
 
@@ -29,10 +45,22 @@ class Library(NamedTuple):
     converts_zod: bool = False
     # It hands `execute` a client of its own, which can still ask the user.
     has_client: bool = False
-    # The major versions that the row holds for.
-    majors: range | None = None
     # The Nuxt module that makes the export a global.
     auto_import: str | None = None
+    # What the project has installed, and all that is known of every version which that may be.
+    version: Version = Version()
+    behaviour: Behaviour = Behaviour()
+
+    @property
+    def label(self) -> str:
+        return f"`{self.package}` {self.version.label}".rstrip()
+
+    def at_version(self, version: Version) -> "Library":
+        rows = rows_for(version, BEHAVIOURS.get(self.package, ()))
+        behaviour = agreed(rows) if rows else Behaviour()
+        key = behaviour.callback_key if self.shape == "tool" else None
+        execute = (key,) if key else self.execute
+        return self._replace(execute=execute, version=version, behaviour=behaviour)
 
 
 _MCP_B = "@mcp-b/react-webmcp"
@@ -41,8 +69,6 @@ _EITHER = ("execute", "handler")
 LIBRARIES = (
     Library("use-webmcp-tool", "useWebMCP"),
     Library("usewebmcp", "useWebMCP", execute=_EITHER, converts_zod=True),
-    Library(_MCP_B, "useWebMCP", execute=("handler",), converts_zod=True, majors=range(2, 4)),
-    Library(_MCP_B, "useWebMCP", converts_zod=True, majors=range(5, 100)),
     Library(_MCP_B, "useWebMCP", execute=_EITHER, converts_zod=True),
     Library(_MCP_B, "useWebMCPContext", "positional"),
     Library(
@@ -79,3 +105,153 @@ LIBRARIES = (
     Library("@nekuda/webmcp-sdk", "registerTools", "list", converts_zod=True),
     Library("@opentiny/next-sdk", "WebMcpServer", "sdk", converts_zod=True),
 )
+
+_OPTIONAL = frozenset(("title", "outputSchema", "annotations", "exposedTo"))
+_COMPARED = frozenset(("inputSchema", "outputSchema", "annotations"))
+# Only a schema that can give its own JSON Schema is converted. Any other is emptied, or refused.
+_OWN_JSON_OR_EMPTY = Conversions(
+    "empty", "empty", "converted", "empty", "raw", "raw", "empty", "raw"
+)
+_OWN_JSON_OR_THROWS = Conversions(
+    "throws", "throws", "converted", "throws", "raw", "raw", "throws", "raw"
+)
+_ZOD3_SHAPES = UNCONVERTED._replace(zod3_shape="converted", zod4_shape="untyped")
+_ALL_OF_ZOD = Conversions(
+    "converted", "converted", "converted", "converted", "converted", "converted", "raw", "raw"
+)
+
+_MCP_B_0 = Behaviour(
+    callback_key="handler",
+    reads_document=False,
+    brings_polyfill=True,
+    second_argument=(),
+    drops=frozenset(("title", "exposedTo")),
+    keeps_this=False,
+    input_schemas=Conversions(zod3="throws", zod3_shape="converted"),
+    output_schemas=Conversions(zod3="throws", zod3_shape="converted"),
+    keeps_latest_execute=True,
+    compared_by_identity=_COMPARED,
+)
+_MCP_B_2 = _MCP_B_0._replace(
+    input_schemas=_ZOD3_SHAPES, output_schemas=_ZOD3_SHAPES, passes_on=frozenset(("annotations",))
+)
+# Not run: these releases lie between two that were.
+_MCP_B_UNRUN = agreed([_MCP_B_0, _MCP_B_2])._replace(compared_by_identity=frozenset())
+_MCP_B_2_3 = _MCP_B_2._replace(
+    input_schemas=_OWN_JSON_OR_EMPTY._replace(zod3_shape="converted", zod4_shape="untyped"),
+    output_schemas=Conversions(zod4_2="raw", zod3_shape="converted", json_schema="raw"),
+)
+_MCP_B_4 = _MCP_B_2._replace(
+    reads_document=True,
+    brings_polyfill=False,
+    input_schemas=_OWN_JSON_OR_EMPTY._replace(zod3_shape="converted", zod4_shape="converted"),
+    output_schemas=_ALL_OF_ZOD,
+    compared_by_identity=frozenset(),
+)
+_MCP_B_5 = _MCP_B_4._replace(
+    callback_key="execute",
+    keeps_this=True,
+    input_schemas=_OWN_JSON_OR_THROWS,
+    output_schemas=UNCONVERTED,
+)
+_THIN_HOOK = Behaviour(
+    reads_document=True,
+    brings_polyfill=False,
+    second_argument=(),
+    passes_on=frozenset(("inputSchema", "annotations")),
+    drops=_OPTIONAL - {"annotations"},
+    keeps_this=True,
+    input_schemas=UNCONVERTED,
+)
+_HANDS_ALL_ON = _THIN_HOOK._replace(
+    passes_on=_COMPARED | {"result", "exception"}, drops=frozenset(), output_schemas=UNCONVERTED
+)
+
+# Each package's rows, oldest first. Nothing is known of a version that has no row.
+BEHAVIOURS: Mapping[str, Sequence[tuple[str, Behaviour]]] = {
+    _MCP_B: (
+        ("0", _MCP_B_0),
+        ("1.0 - 1.1", _MCP_B_0._replace(compared_by_identity=frozenset(("inputSchema",)))),
+        ("1.2 - 1.5", _MCP_B_UNRUN),
+        ("1.6", _MCP_B_2._replace(output_schemas=UNCONVERTED)),
+        ("1.7 - 1", _MCP_B_UNRUN),
+        ("2.0", _MCP_B_2),
+        ("2.1 - 2.2", agreed([_MCP_B_2, _MCP_B_2_3])),
+        ("2.3 - 2", _MCP_B_2_3),
+        ("3", agreed([_MCP_B_2_3, _MCP_B_4])),
+        ("4", _MCP_B_4),
+        ("5", _MCP_B_5),
+    ),
+    "usewebmcp": (("5", _MCP_B_5),),
+    "use-webmcp-tool": (("0.2", _THIN_HOOK._replace(keeps_this=False, keeps_latest_execute=True)),),
+    "@vueuse/core": (("15", _THIN_HOOK),),
+    "@angular/core": (("22", _HANDS_ALL_ON._replace(second_argument=("signal",))),),
+    "react-webmcp": (
+        (
+            "<0.4",
+            _HANDS_ALL_ON._replace(
+                reads_document=False,
+                drops=frozenset(("title", "exposedTo")),
+                keeps_latest_execute=True,
+            ),
+        ),
+    ),
+    "nuxt-mcp-b": (
+        (
+            "1",
+            Behaviour(
+                reads_document=False,
+                brings_polyfill=True,
+                passes_on=frozenset(("inputSchema", "result", "exception")),
+                drops=_OPTIONAL,
+                input_schemas=UNCONVERTED,
+            ),
+        ),
+    ),
+}
+
+_NAVIGATOR, _BOTH = ("navigator",), ("document", "navigator")
+_SETS = (PROVIDE, "clearContext", "unregisterTool")
+_BRIDGE = ("listTools", "unregister")
+
+
+def _old_polyfill(
+    methods: tuple[str, ...], client: tuple[str, ...], schemas: Conversions, has_bridge: bool
+) -> PolyfillRow:
+    """One that does not know of `document.modelContext`, and so acts alike in every browser."""
+    supply = Supply(_NAVIGATOR, methods, client, input_schemas=schemas)
+    return PolyfillRow(supply, supply, has_bridge)
+
+
+def _global(*methods: str) -> PolyfillRow:
+    with_native = Supply(_BOTH, methods)
+    without = Supply(_BOTH, methods, (CONFIRM,), input_schemas=_ALL_OF_ZOD)
+    return PolyfillRow(with_native, without, has_bridge=True)
+
+
+_UNKNOWN_HINTS = ("consequentialHint", "debugging")
+_GLOBAL_5 = Supply(_BOTH, ("listTools",), (), _UNKNOWN_HINTS, _OWN_JSON_OR_THROWS)
+_GLOBAL_2 = _old_polyfill((*_SETS, *_BRIDGE), (CONFIRM,), _ALL_OF_ZOD, True)
+_STRICT_3 = Supply(_BOTH, ("unregisterTool",), (CONFIRM,), input_schemas=_OWN_JSON_OR_EMPTY)
+
+POLYFILLS: Mapping[str, Sequence[tuple[str, PolyfillRow]]] = {
+    "@mcp-b/global": (
+        (
+            "<1.6",
+            _old_polyfill((*_SETS, *_BRIDGE), (), _ZOD3_SHAPES._replace(zod4_shape=None), True),
+        ),
+        ("1.6 - 2", _GLOBAL_2),
+        ("3", _global("unregisterTool", *_BRIDGE)),
+        ("4", _global("unregisterTool", "listTools")),
+        ("5", PolyfillRow(_GLOBAL_5, _GLOBAL_5, has_bridge=True)),
+    ),
+    "@mcp-b/webmcp-polyfill": (
+        ("<3", _old_polyfill(_SETS, (CONFIRM,), _OWN_JSON_OR_EMPTY, False)),
+        ("3 - 4", PolyfillRow(Supply(), _STRICT_3)),
+        ("5", PolyfillRow(Supply(), Supply(_BOTH, (), (), _UNKNOWN_HINTS))),
+    ),
+    "webmcp-polyfill": (("<0.0.3", _old_polyfill(_SETS, (), UNCONVERTED, False)),),
+    # It loads `@mcp-b/global` 2.
+    "nuxt-mcp-b": (("1", _GLOBAL_2),),
+    "@opentiny/next-sdk": (),
+}

@@ -38,14 +38,6 @@ PARAMETER_DESCRIPTION_BUDGET = 150
 NAME_BUDGET = 30
 TOOLS_PER_PAGE = 40
 
-POLYFILL_PACKAGES = (
-    "@mcp-b/global",
-    "@mcp-b/webmcp-polyfill",
-    "@opentiny/next-sdk",
-    "nuxt-mcp-b",
-    "webmcp-polyfill",
-)
-
 _ABORT = "Pass `{ signal }` to `registerTool` and abort that signal to remove the tool."
 
 

@@ -8,6 +8,7 @@ from webmcp_lint.model.findings import Fix
 from webmcp_lint.model.forms import Form
 from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.polyfills import Polyfills
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import (
     Array,
@@ -191,8 +192,7 @@ class Package(NamedTuple):
     facts: tuple[Fact, ...]
     clashes: tuple[Clash, ...]
     pages: Mapping[str, tuple[Tool, ...]]
-    # Each old name that a loaded polyfill may still supply, and "schemas" if it converts those.
-    polyfilled: frozenset[str]
+    polyfills: Polyfills
 
     @property
     def knows_every_name(self) -> bool:
@@ -202,7 +202,7 @@ class Package(NamedTuple):
 
 def package_of_facts(facts: Sequence[Fact]) -> Package:
     """For facts about files, which belong to no package's tools."""
-    return Package("", (), tuple(facts), (), {}, frozenset())
+    return Package("", (), tuple(facts), (), {}, Polyfills())
 
 
 def shorten(text: str, length: int = 60) -> str:

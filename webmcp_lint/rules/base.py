@@ -33,7 +33,7 @@ class Context(NamedTuple):
 
     def ceiling(self, old_name: str) -> Severity:
         """An old name is only a warning where a polyfill may still supply it."""
-        return Severity.WARNING if old_name in self.package.polyfilled else Severity.ERROR
+        return Severity.WARNING if self.package.polyfills.may_supply(old_name) else Severity.ERROR
 
 
 class Option(NamedTuple):

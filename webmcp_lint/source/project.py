@@ -3,10 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 
 from webmcp_lint.model.spans import SourceFile, decode
+from webmcp_lint.model.versions import Version, version_in_address
+from webmcp_lint.source.addresses import Load, loads_in
 from webmcp_lint.source.document import Document
+from webmcp_lint.source.installed import Installed
 from webmcp_lint.source.kinds import (
     CONFIG_NAME,
     MANIFEST,
@@ -52,6 +55,7 @@ class Project:
         self.folders = [path for path in named if os.path.isdir(path)]
         self._prefixes = tuple(os.path.join(folder, "") for folder in self.folders)
         self.packages = Packages(store, self.folders)
+        self._installed = Installed(store, self.packages)
         self.resolver = Resolver(store, self.packages, self._workspace_manifests)
         self.is_excluded = is_excluded
         # An editor session sets these, to learn what each result depends on.
@@ -121,6 +125,22 @@ class Project:
                 self.document(path) if word.encode("utf-8", "replace") in self.data(path) else None
             )
             yield from document.scripts if document else ()
+
+    def loads_of(self, package: str, root: str) -> list[Load]:
+        """Each place where the package at `root` loads another."""
+        paths = self.mentioning(package.lstrip("@"))
+        documents = (self.document(p) for p in paths if self.packages.root_of_file(p) == root)
+        return [load for found in documents if found for load in loads_in(found, package)]
+
+    def version_of(self, package: str, path: str) -> Version:
+        """What the file gets when it imports the package: from a CDN, or as it is installed."""
+        installed = self._installed.version(path, package)
+        document = self.document(path) if f"{package}@".encode() in self.data(path) else None
+        loads = loads_in(document, package) if document else []
+        if not loads and installed == Version():
+            loads = self.loads_of(package, self.packages.root_of_file(path))
+        named = [found for load in loads if (found := version_in_address(load.address, package))]
+        return reduce(Version.or_else, named) if named else installed
 
     def imports(self, path: str) -> list[str]:
         """The project's files that this one imports, by a search of its text."""

@@ -1,18 +1,18 @@
-"""Whether a package loads a polyfill, and which old names that may still supply."""
+"""Which polyfills a package loads, and in which versions."""
 
-import re
 from collections.abc import Iterator
 
-from tree_sitter import Node
-
 from webmcp_lint.model import standard
+from webmcp_lint.model.behaviours import rows_for
+from webmcp_lint.model.libraries import POLYFILLS
+from webmcp_lint.model.polyfills import Polyfill
+from webmcp_lint.model.versions import Version, version_in_address
 from webmcp_lint.source import syntax
+from webmcp_lint.source.addresses import Load
 from webmcp_lint.source.project import Project
 from webmcp_lint.source.script import Script
 
 _OLD_NAMES = ("unregister", "executeTool", standard.CONFIRM, *standard.OLD_METHODS)
-# What a published polyfill may supply. It also converts a schema library's schemas.
-EVERYTHING = frozenset(("api", "schemas", "navigator", *_OLD_NAMES))
 _DEFINES = ("method_definition", "pair", "object", "function_declaration", *syntax.FIELDS)
 
 
@@ -24,35 +24,35 @@ def names_defined(scripts: list[Script]) -> Iterator[str]:
             yield name
 
 
-def loads_a_polyfill(project: Project, root: str, path: str) -> bool:
+def published_polyfills(project: Project, root: str, path: str) -> Iterator[Polyfill]:
     """`path` is any file of the package at `root`."""
-    dependencies = " ".join(project.packages.dependencies(path))
-    return any(name in dependencies for name in standard.POLYFILL_PACKAGES) or any(
-        project.packages.root_of_file(other) == root and _loads(project, other, name)
-        for name in standard.POLYFILL_PACKAGES
-        for other in project.mentioning(name.lstrip("@"))
+    dependencies = project.packages.dependencies(path)
+    for package in POLYFILLS:
+        longer = [other for other in POLYFILLS if package in other and other != package]
+        loads = [
+            load
+            for load in project.loads_of(package, root)
+            if not any(other in load.address for other in longer)
+        ]
+        yield from (_loaded(project, package, load) for load in loads)
+        if package in dependencies and not loads:
+            yield _at_version(package, project.version_of(package, path))
+    for name in dependencies:
+        # A fork, of which only its kind is known.
+        if name not in POLYFILLS and any(package in name for package in POLYFILLS):
+            yield Polyfill(name, Version())
+
+
+def _loaded(project: Project, package: str, load: Load) -> Polyfill:
+    path = load.span.file.path
+    is_installed = f"{load.address}/".rpartition("node_modules/")[2].startswith(f"{package}/")
+    version = version_in_address(load.address, package) or (
+        project.version_of(package, path) if is_installed else Version()
+    )
+    return _at_version(package, version)._replace(
+        span=load.span, pages=project.pages.loading(path), is_conditional=load.is_conditional
     )
 
 
-def _loads(project: Project, path: str, package: str) -> bool:
-    """In an import or a script's address, and not merely in prose."""
-    address = re.compile(rf"(?:\S*/)?{re.escape(package)}(?![\w-]|\.\w)")
-    document = project.document(path)
-    if document is None:
-        return False
-    texts = [tag.text("src") or "" for tag in document.markup.tags] if document.markup else []
-    for script in document.scripts:
-        for node in script.nodes_at(package.encode()):
-            string = script.parent(node) if node.type == "string_fragment" else None
-            if string and _is_address(script, string):
-                texts.append(script.text(node))
-    return any(map(address.match, texts))
-
-
-def _is_address(script: Script, string: Node) -> bool:
-    _, above = syntax.in_context(script, string)
-    if taken := syntax.call_taking(script, string):
-        return script.text(syntax.callee(taken[0])) in ("import", "require")
-    if above.type == "jsx_attribute":
-        return script.text(above.named_children[0]) == "src"
-    return above.type in ("import_statement", "export_statement")
+def _at_version(package: str, version: Version) -> Polyfill:
+    return Polyfill(package, version, tuple(rows_for(version, POLYFILLS[package])))

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from webmcp_lint.evaluate import Outside, Term
-from webmcp_lint.model.libraries import LIBRARIES, Library
-from webmcp_lint.source.packages import Packages
+from webmcp_lint.model.libraries import BEHAVIOURS, LIBRARIES, Library
+from webmcp_lint.source.project import Project
 
 
 class Libraries:
-    def __init__(self, packages: Packages, declared: Sequence[Library]) -> None:
+    def __init__(self, project: Project, declared: Sequence[Library]) -> None:
         self.rows = (*declared, *LIBRARIES)
-        self._packages = packages
+        self._declared = declared
+        self._project = project
 
     def find(self, term: Term, path: str) -> Library | None:
         """A global counts where a Nuxt module supplies it."""
@@ -19,14 +20,19 @@ class Libraries:
         for row in self.rows:
             if row.export != (term.name or "default") and f"default.{row.export}" != term.name:
                 continue
-            if not term.module:
-                if row.auto_import in self._packages.dependencies(path):
-                    return row
-            elif _is_package(term.module, row.package):
-                major = self._packages.major_version(path, row.package) if row.majors else None
-                if row.majors is None or (major is not None and major in row.majors):
-                    return row
+            if term.module:
+                is_meant = _is_package(term.module, row.package)
+            else:
+                is_meant = row.auto_import in self._project.packages.dependencies(path)
+            if is_meant:
+                return self._as_installed(row, path)
         return None
+
+    def _as_installed(self, row: Library, path: str) -> Library:
+        """What the config says of a package stands in the place of the table."""
+        if row.package not in BEHAVIOURS or row in self._declared:
+            return row
+        return row.at_version(self._project.version_of(row.package, path))
 
 
 def _is_package(module: str, package: str) -> bool:

@@ -24,7 +24,7 @@ def check(call: Call, context: Context) -> Iterator[Report]:
     await document.modelContext?.registerTool(findBooks);
     ```
     """
-    if not call.feature_checked and "api" not in context.package.polyfilled:
+    if not call.feature_checked and not context.package.polyfills.has_any:
         owner = context.target.owner
         yield Report(
             call.span,

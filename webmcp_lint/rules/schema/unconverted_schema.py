@@ -60,6 +60,6 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 f"This {schema.library} schema is not converted, so the browser shows agents "
                 f"{schema.library}'s internals and no parameters",
                 f"Convert the whole schema {schema.converter}.",
-                at_most=context.ceiling("schemas"),
+                at_most=Severity.WARNING if context.package.polyfills.published else Severity.ERROR,
             )
             return
