@@ -13,7 +13,6 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import (
     Array,
     Const,
-    Member,
     Object,
     Unknown,
     Value,
@@ -51,8 +50,6 @@ class Tool(NamedTuple):
     handler: Handler | None = None
     form: Form | None = None
     library: Library | None = None
-    # A library's schema that is handed over as it is. `definition` has its JSON Schema form.
-    raw_schema: Member | None = None
     # The keys that other code reads from the definition, which a fix must leave in place.
     keys_in_use: frozenset[str] = frozenset()
     pages: frozenset[str] = frozenset()
@@ -137,7 +134,6 @@ class Tool(NamedTuple):
         return self._replace(
             definition=definition,
             registrations=tuple(r._replace(options=found) for r, found in pairs),
-            raw_schema=None if self.raw_schema and self.raw_schema.possible else self.raw_schema,
         )
 
     @property

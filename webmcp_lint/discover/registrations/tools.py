@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from webmcp_lint.discover.handlers.handler import read_handler
-from webmcp_lint.discover.registrations.fields import field_values
+from webmcp_lint.discover.registrations.fields import read_fields
 from webmcp_lint.discover.registrations.keys_in_use import keys_in_use
 from webmcp_lint.evaluate import Entry, Freezer, Func, Obj, Point, Prim, Term, terms
 from webmcp_lint.model.handlers import Handler
@@ -36,8 +36,7 @@ def build_tools(
     now = machine.attempt(lambda: at.contents(made))
     source = now if isinstance(now, Obj) else Obj({}, made.span, terms.unknown_from(now))
     entries = _standard_entries(source, library)
-    values, raw_schema = field_values(at, entries, library)
-    members = {key: freezer.member(entries[key], term) for key, term in values.items()}
+    values, members = read_fields(at, made, entries, library, freezer)
     if library:
         members |= _supplied_by(library, source.span)
     handler = _handler(values.get("execute"), members)
@@ -59,7 +58,6 @@ def build_tools(
         files,
         handler,
         library=library,
-        raw_schema=raw_schema,
         keys_in_use=frozenset(keys_in_use(machine, members, files)),
     )
     name = values.get("name")

@@ -47,19 +47,19 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
+    ceiling = Severity.WARNING if context.package.polyfills.published else Severity.ERROR
     yield from fault_reports(tool, "misapplied")
     for report in fault_reports(tool, "raw"):
-        yield report._replace(at_most=min(report.at_most, context.ceiling("schemas")))
+        yield report._replace(at_most=min(report.at_most, ceiling))
         return
-    raw = tool.raw_schema
     nested = ((value, value.span) for value in walk(tool.input_schema)) if tool.input_schema else ()
-    for schema, span in [(raw.value, raw.span)] if raw else nested:
+    for schema, span in nested:
         if isinstance(schema, Special) and schema.kind == "schema":
             yield Report(
                 span.first_line(),
                 f"This {schema.library} schema is not converted, so the browser shows agents "
                 f"{schema.library}'s internals and no parameters",
                 f"Convert the whole schema {schema.converter}.",
-                at_most=Severity.WARNING if context.package.polyfills.published else Severity.ERROR,
+                at_most=ceiling,
             )
             return
