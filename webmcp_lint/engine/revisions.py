@@ -13,6 +13,8 @@ from webmcp_lint.model.product import LintError
 from webmcp_lint.source.kinds import is_json, is_source
 from webmcp_lint.source.walk import is_inside
 
+_SETTINGS = (".yaml", ".yml", ".gitignore", ".lock")
+
 
 def listing_at(revision: str, paths: Sequence[str], flags: Flags) -> Json:
     here = os.path.realpath(os.getcwd())
@@ -68,7 +70,7 @@ def _export(top: str, tree: str, copy: str) -> None:
         facts, _, raw_name = entry.partition(b"\t")
         mode, _, blob = facts.split()
         name = os.fsdecode(raw_name)
-        is_read = is_source(name) or is_json(name) or name.endswith((".yaml", ".yml", ".gitignore"))
+        is_read = is_source(name) or is_json(name) or name.endswith(_SETTINGS)
         if (
             mode.startswith(b"100")
             and is_read

@@ -130,13 +130,20 @@ _MCP_B_0 = Behaviour(
     input_schemas=Conversions(zod3="throws", zod3_shape="converted"),
     output_schemas=Conversions(zod3="throws", zod3_shape="converted"),
     keeps_latest_execute=True,
+    takes_dependencies=False,
     compared_by_identity=_COMPARED,
 )
+_MCP_B_1 = _MCP_B_0._replace(
+    takes_dependencies=True, compared_by_identity=frozenset(("inputSchema",))
+)
 _MCP_B_2 = _MCP_B_0._replace(
-    input_schemas=_ZOD3_SHAPES, output_schemas=_ZOD3_SHAPES, passes_on=frozenset(("annotations",))
+    takes_dependencies=True,
+    input_schemas=_ZOD3_SHAPES,
+    output_schemas=_ZOD3_SHAPES,
+    passes_on=frozenset(("annotations",)),
 )
 # Not run: these releases lie between two that were.
-_MCP_B_UNRUN = agreed([_MCP_B_0, _MCP_B_2])._replace(compared_by_identity=frozenset())
+_MCP_B_UNRUN = agreed([_MCP_B_1, _MCP_B_2])
 _MCP_B_2_3 = _MCP_B_2._replace(
     input_schemas=_OWN_JSON_OR_EMPTY._replace(zod3_shape="converted", zod4_shape="untyped"),
     output_schemas=Conversions(zod4_2="raw", zod3_shape="converted", json_schema="raw"),
@@ -170,8 +177,9 @@ _HANDS_ALL_ON = _THIN_HOOK._replace(
 # Each package's rows, oldest first. Nothing is known of a version that has no row.
 BEHAVIOURS: Mapping[str, Sequence[tuple[str, Behaviour]]] = {
     _MCP_B: (
-        ("0", _MCP_B_0),
-        ("1.0 - 1.1", _MCP_B_0._replace(compared_by_identity=frozenset(("inputSchema",)))),
+        ("<0.3", _MCP_B_0),
+        ("0.3 - 0", agreed([_MCP_B_0, _MCP_B_1])),
+        ("1.0 - 1.1", _MCP_B_1),
         ("1.2 - 1.5", _MCP_B_UNRUN),
         ("1.6", _MCP_B_2._replace(output_schemas=UNCONVERTED)),
         ("1.7 - 1", _MCP_B_UNRUN),

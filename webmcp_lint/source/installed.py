@@ -10,7 +10,7 @@ from pathlib import Path
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.versions import Version, version_range
 from webmcp_lint.source.kinds import MANIFEST
-from webmcp_lint.source.lock_files import READERS, Dependency, inside, yaml_blocks
+from webmcp_lint.source.lock_files import LOCK_FILES, Dependency, inside, yaml_blocks
 from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.store import Store
 
@@ -70,9 +70,9 @@ class Installed:
             dependency = Dependency(
                 package, written, Path(folder).relative_to(above).as_posix(), name
             )
-            texts = {file: text for file in READERS if (text := self._text(above, file))}
+            texts = {file: text for file in LOCK_FILES if (text := self._text(above, file))}
             for file, text in texts.items():
-                yield from READERS[file](text, dependency)
+                yield from LOCK_FILES[file](text, dependency)
             if texts:
                 return
 

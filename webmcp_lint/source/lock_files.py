@@ -89,7 +89,7 @@ def _bun(text: str, dependency: Dependency) -> Iterator[str]:
     yield from own or shared
 
 
-READERS: dict[str, Callable[[str, Dependency], Iterator[str]]] = {
+LOCK_FILES: dict[str, Callable[[str, Dependency], Iterator[str]]] = {
     "package-lock.json": _npm,
     "npm-shrinkwrap.json": _npm,
     "pnpm-lock.yaml": _pnpm,
