@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from webmcp_lint.discover.forms.concealment import Concealment
 from webmcp_lint.discover.forms.elements import CONTROLS, Element, Elements
 from webmcp_lint.evaluate import Prim, Term, concatenate, terms
 from webmcp_lint.model import guesses
@@ -14,6 +15,7 @@ _NOT_FILLED = ("submit", "reset", "button", "image", "output", "file")
 _GROUPED = ("radio", "checkbox")
 _IGNORES_READONLY = ("select", "range", "color", "hidden", *_GROUPED)
 
+_WORDING = ("id", "placeholder", "aria-label", "data-stripe")
 _LABELABLE = ("button", "output", "meter", "progress")
 # HTML allows no control inside these.
 _WITHOUT_FIELDS = ("button", "a", "svg", "option", *CONTROLS)
@@ -50,6 +52,7 @@ class Controls:
         self.is_open = _may_hide_fields(form)
         self._elements = elements
         self._form = form
+        self._concealment = Concealment(elements, form)
         by_name: dict[str, list[Element]] = {}
         for control in self._of_form():
             name = elements.value(control, "name")
@@ -79,6 +82,11 @@ class Controls:
         first = group[0]
         has_others = any(not first.excludes(other) for other in group[1:])
         return self.type_of(first) in _GROUPED and (has_others or self.is_repeated(first))
+
+    def are_all_required(self) -> bool:
+        """No field that can be left empty may be."""
+        typed = [g[0] for g in self.parameters.values() if self.type_of(g[0]) not in _GROUPED]
+        return bool(typed) and all(self._elements.flag(control, "required") for control in typed)
 
     def description(self, group: list[Element]) -> Term | None:
         control, value = group[0], self._elements.value
@@ -153,6 +161,31 @@ class Controls:
             below = above
         return False
 
+    def _field(self, control: Element, name: str, kind: str) -> Field:
+        elements = self._elements
+        autocomplete = elements.text(control, "autocomplete") or ""
+        hiding = self._concealment.of_field(control, name, kind)
+        words = [elements.text(control, key) for key in _WORDING]
+        if (hiding or not name) and (label := self.label(control)):
+            words.append(terms.string_of(label))
+        instruction = elements.value(control, FIELD_ATTRIBUTE)
+        return Field(
+            *(name, kind, control.span.first_line(), autocomplete, None, hiding),
+            wording=" ".join(filter(None, words)),
+            instruction=(terms.string_of(instruction) or "") if instruction else None,
+            is_described_amiss=self._is_described_amiss(control),
+        )
+
+    def _is_described_amiss(self, control: Element) -> bool:
+        siblings = control.parent.children if control.parent else [control]
+        before = siblings[: siblings.index(control)][-1:] if control in siblings else []
+        near = (*before, *self._wrappers(control), *self._elements.labels_for(control))
+        return any(
+            FIELD_ATTRIBUTE in element.attributes
+            and not (element.is_component or element.tag in ("fieldset", *CONTROLS))
+            for element in near
+        )
+
     def _add(self, name: str, group: list[Element]) -> None:
         kinds = {self.type_of(control) for control in group}
         is_group = len(kinds) == 1 and self.is_group(group)
@@ -161,8 +194,7 @@ class Controls:
         usable = []
         for control in group:
             kind = self.type_of(control)
-            autocomplete = self._elements.text(control, "autocomplete") or ""
-            field = Field(name, kind, control.span.first_line(), autocomplete, None)
+            field = self._field(control, name, kind)._replace(is_offered=not vanishes)
             if kind == "file" and self._elements.flag(control, "required"):
                 self.fields.append(field._replace(lost="unfillable"))
             if kind in _NOT_FILLED or (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from webmcp_lint.evaluate import (
     ID_MARK,
@@ -58,6 +58,10 @@ class Element:
         self.is_doubtful = False
         # A library renders it, and may give it a label that cannot be seen.
         self.may_be_labelled = False
+        # A component that renders it may have given it listeners that cannot be seen.
+        self.is_wrapped = False
+        # Of a form. `jsx` stands for any library but React, or for one that is not known.
+        self.renderer: Literal["markup", "react", "jsx"] = "markup"
         self.text: Callable[[], Term] = lambda: Prim("", span)
         if parent:
             parent.children.append(self)

@@ -141,7 +141,7 @@ def add(
     element.attributes, element.has_spread = given, has_spread
     # Some kits have names of their own for these attributes.
     element.has_spread |= bool(given.keys() & {"isrequired", "isdisabled", "isreadonly"})
-    element.may_be_labelled = known.may_label
+    element.may_be_labelled, element.is_wrapped = known.may_label, True
     if known.tag == "span":
         tree.add_unknown_text("a component renders it", span, spot.inside(element))
     if known.hides:

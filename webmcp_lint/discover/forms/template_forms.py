@@ -12,6 +12,7 @@ from webmcp_lint.source.components import is_component
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.markup import Tag
 
+_DIRECTIVES = ("v-", "use:")
 _NAMING = ("toolname", "tooldescription")
 
 
@@ -44,10 +45,10 @@ def rendered_forms(
                     made.attributes |= {
                         k: a
                         for k, a in form.attributes.items()
-                        if "submit" in k and k != "toolautosubmit"
+                        if ("submit" in k and k != "toolautosubmit") or k.startswith(_DIRECTIVES)
                     }
                 made.span, made.parent = tag.span, form.parent
-                made.is_repeated = form.is_repeated
+                made.is_repeated, made.is_wrapped = form.is_repeated, form.is_component
                 made.is_doubtful = not template.is_exact and not is_literal
                 # A component decides when it shows its form, and its users when they show it.
                 is_direct = template == whole and not form.is_component

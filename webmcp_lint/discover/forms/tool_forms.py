@@ -5,13 +5,15 @@ from functools import partial
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.forms.answers.verdicts import Answers
+from webmcp_lint.discover.forms.attributes import AUTOSUBMIT, attributes_of, is_dropped
 from webmcp_lint.discover.forms.blade import from_blade
 from webmcp_lint.discover.forms.controls import Controls
 from webmcp_lint.discover.forms.elements import Element, Elements
 from webmcp_lint.discover.forms.jsx_elements import from_jsx
+from webmcp_lint.discover.forms.jsx_runtime import is_react
 from webmcp_lint.discover.forms.markup_elements import from_markup
 from webmcp_lint.discover.forms.schema import form_schema
-from webmcp_lint.discover.forms.submit import unanswered
 from webmcp_lint.discover.forms.template_forms import rendered_forms
 from webmcp_lint.discover.markers import FORM_WITH_SPREAD, tool_attributes
 from webmcp_lint.discover.occurrence import Occurrence
@@ -24,14 +26,13 @@ from webmcp_lint.evaluate import (
     Machine,
     Obj,
     Point,
-    Prim,
     likelihood,
     runs_of,
 )
 from webmcp_lint.model import limits
-from webmcp_lint.model.forms import Attribute, Form
+from webmcp_lint.model.forms import Form
 from webmcp_lint.model.standard import FORM_ATTRIBUTES
-from webmcp_lint.model.surface import Registration, Tool
+from webmcp_lint.model.surface import Fact, Registration, Tool
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
 from webmcp_lint.source.components import is_component
@@ -43,7 +44,7 @@ from webmcp_lint.source.strings import Held
 _FIELDS = {"toolname": "name", "tooldescription": "description", "tooltitle": "title"}
 
 
-def forms_in(machine: Machine, document: Document) -> Iterator[Occurrence | Attribute]:
+def forms_in(machine: Machine, document: Document) -> Iterator[Occurrence | Fact]:
     if document.markup and is_component(document.file.path):
         yield from _in_component(machine, document, document.markup)
     elif document.markup:
@@ -81,40 +82,44 @@ def _is_rendered(script: Script, text: Node) -> bool:
     return above.type == "call_expression" and syntax.callee_name(script, above) == "html"
 
 
-def _in_markup(machine: Machine, elements: Elements) -> Iterator[Occurrence | Attribute]:
+def _in_markup(machine: Machine, elements: Elements) -> Iterator[Occurrence | Fact]:
     for element in elements.all:
-        yield from _attributes(elements, element)
+        yield from attributes_of(elements, element)
         if _is_tool_form(elements, element):
             yield from _occurrences(machine, elements, element)
 
 
 def _in_component(
     machine: Machine, document: Document, markup: Markup
-) -> Iterator[Occurrence | Attribute]:
+) -> Iterator[Occurrence | Fact]:
     written = Elements(machine, from_markup(machine, document, markup))
     for tag, element in zip(markup.tags, written.all, strict=True):
-        yield from _attributes(written, element)
-        found: dict[object, Occurrence] = {}
+        yield from attributes_of(written, element)
+        found: dict[object, Occurrence | Fact] = {}
         for elements, form in rendered_forms(written, document, element, tag):
             for one in (
                 _occurrences(machine, elements, form) if _is_tool_form(elements, form) else ()
             ):
-                found.setdefault(one.tool.identity, one)
+                found.setdefault(one.tool.identity if isinstance(one, Occurrence) else one, one)
         yield from found.values()
 
 
-def _occurrences(machine: Machine, elements: Elements, form: Element) -> Iterator[Occurrence]:
+def _occurrences(
+    machine: Machine, elements: Elements, form: Element
+) -> Iterator[Occurrence | Fact]:
     # Markup is rendered once its file's scripts have run.
     empty = Script(form.span.at_start(), "javascript", [])
     script = machine.root.memo.setdefault(("form", form.span), empty)
-    for tool in _tools(machine.frame(script).at(script.root), elements, form):
+    tools, faults = _read(machine.frame(script).at(script.root), elements, form)
+    yield from faults
+    for tool in tools:
         is_always = not (form.is_repeated or tool.has_possible_name)
         yield Occurrence(
             tool._replace(is_possible=form.is_doubtful), is_always=is_always, branch=form.branch
         )
 
 
-def _in_jsx(frame: Frame) -> Iterator[Occurrence | Attribute]:
+def _in_jsx(frame: Frame) -> Iterator[Occurrence | Fact]:
     script, machine = frame.script, frame.machine
     if script.language == "typescript":
         return
@@ -150,8 +155,11 @@ def _in_jsx(frame: Frame) -> Iterator[Occurrence | Attribute]:
             if not elements.all:
                 continue
             form = elements.all[0]
-            yield from _attributes(elements, form)
-            for tool in _tools(at, elements, form) if _is_tool_form(elements, form) else ():
+            form.renderer = "react" if is_react(machine.project, script) else "jsx"
+            yield from attributes_of(elements, form)
+            tools, faults = _read(at, elements, form) if _is_tool_form(elements, form) else ([], [])
+            yield from faults
+            for tool in tools:
                 yield Occurrence(
                     tool._replace(is_possible=is_possible), at, is_always=not is_possible
                 )
@@ -172,7 +180,7 @@ def _is_tool_form(elements: Elements, element: Element) -> bool:
     return element.tag == "form" and bool(given)
 
 
-def _tools(at: Point, elements: Elements, form: Element) -> list[Tool]:
+def _read(at: Point, elements: Elements, form: Element) -> tuple[list[Tool], list[Fact]]:
     span = form.span.first_line()
     controls = Controls(elements, form)
     definition = Obj(
@@ -188,21 +196,13 @@ def _tools(at: Point, elements: Elements, form: Element) -> list[Tool]:
             definition.entries.setdefault(
                 key, Entry.of(Unknown("another attribute may give it", span))
             )
-    autosubmit = (
-        form.attributes["toolautosubmit"].span if elements.flag(form, "toolautosubmit") else None
-    )
+    dropped = form.attributes[AUTOSUBMIT].name_span if is_dropped(elements, form) else None
+    is_on = elements.flag(form, AUTOSUBMIT) and not dropped
+    autosubmit = form.attributes[AUTOSUBMIT].span if is_on else None
     with at.machine.nearby():
-        facts = Form(span, tuple(controls.fields), autosubmit, unanswered(elements, form))
+        answers = Answers(elements, form, controls)
+        facts = Form(span, tuple(controls.fields), autosubmit, answers.unanswered(), dropped)
+        faults: list[Fact] = list(answers.faults())
     tools = build_tools(at, definition, "form", Registration(span)).tools
-    extra = {facts.unanswered.file.path} if facts.unanswered else set()
-    return [tool._replace(form=facts, files=tool.files | extra) for tool in tools]
-
-
-def _attributes(elements: Elements, element: Element) -> Iterator[Attribute]:
-    for name, attribute in element.attributes.items() if not element.is_component else ():
-        if name.startswith("tool") or (name == "allow" and element.tag == "iframe"):
-            term = elements.value(element, name)
-            text = term.text if isinstance(term, Prim) and attribute.is_literal else None
-            yield Attribute(
-                name, attribute.name_span, element.tag, text, frozenset(element.attributes)
-            )
+    extra = {facts.unanswered.span.file.path} if facts.unanswered else set()
+    return [tool._replace(form=facts, files=tool.files | extra) for tool in tools], faults

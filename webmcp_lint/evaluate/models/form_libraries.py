@@ -1,4 +1,4 @@
-"""react-hook-form and Formik: the attributes that they give a control."""
+"""react-hook-form and Formik: the attributes that they give a control and its form."""
 
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -46,7 +46,7 @@ class _Method(Host):
 
 
 class CancelsSubmit(Host):
-    """A handler that calls `preventDefault`, and later `inner` with the values and the event."""
+    """It calls `preventDefault`, and later any `inner` with the values and the event."""
 
     type_name = "function"
 
@@ -131,7 +131,8 @@ def _field_props(call: Call) -> Obj:
 
 def _use_formik(call: Call) -> Term:
     method = _Method(call.span, _field_props)
-    return _object(call.span, {"getFieldProps": lambda: method})
+    submit = CancelsSubmit("handler", call.span)
+    return _object(call.span, {"getFieldProps": lambda: method, "handleSubmit": lambda: submit})
 
 
 def _use_field(call: Call) -> Term:

@@ -1,24 +1,31 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
-from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.findings import Fix, Severity
 from webmcp_lint.model.forms import Attribute
 from webmcp_lint.model.surface import shorten
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.fields import autosubmit_risk
 from webmcp_lint.rules.words import code, nearest
 
 _KNOWN = (*standard.FORM_ATTRIBUTES, standard.FIELD_ATTRIBUTE)
 # From early drafts. They have no effect, and do no harm beside the real one.
 _HARMLESS = ("toolparamtitle", "toolparamname")
+# A button is no parameter, so nothing is lost by describing one.
+_MAY_BE_DESCRIBED = ("input", "select", "textarea", "fieldset", "button", "output", "slot")
 
 
-@rule(Attribute, Severity.ERROR)
+@rule(Attribute, Severity.ERROR, fixable=True)
 def check(attribute: Attribute, context: Context) -> Iterator[Report]:
     """A tool attribute is misspelt, is on the wrong element, or does the opposite of what it says.
 
-    The browser ignores `tool-name`, and `toolname` on anything but a `<form>`. `toolautosubmit`
-    counts by its presence, so `toolautosubmit="false"` turns it on. A component's props are its
-    own affair.
+    The browser ignores `tool-name`, `toolname` on anything but a `<form>`, and
+    `toolparamdescription` on a label or a wrapper. `toolautosubmit` counts by its presence, so
+    `toolautosubmit="false"` turns it on. A component's props are its own affair.
+
+    React does not render a bare `toolautosubmit`, or `toolautosubmit={true}`. The fix writes
+    `toolautosubmit=""`. It is unsafe, as agents then submit the form by themselves, and is not
+    offered for a form that pays, orders, deletes or takes a secret.
 
     ## Bad
 
@@ -37,7 +44,15 @@ def check(attribute: Attribute, context: Context) -> Iterator[Report]:
     ```
     """
     name, is_form = attribute.name, attribute.element == "form"
-    if (
+    if attribute.is_dropped and is_form:
+        yield _dropped(attribute, context)
+    elif name == standard.FIELD_ATTRIBUTE and attribute.element not in _MAY_BE_DESCRIBED:
+        yield Report(
+            attribute.span,
+            f"`{name}` has no effect on a `<{shorten(attribute.element)}>`",
+            "Put it on the field, or on the `<fieldset>` around a group.",
+        )
+    elif (
         name == "toolautosubmit"
         and is_form
         and (attribute.text or "").lower() in ("false", "0", "no", "off")
@@ -62,3 +77,14 @@ def check(attribute: Attribute, context: Context) -> Iterator[Report]:
     ):
         if meant not in attribute.siblings and (is_form or meant == standard.FIELD_ATTRIBUTE):
             yield Report(attribute.span, f"The browser ignores {code(name)}", f"Write `{meant}`.")
+
+
+def _dropped(attribute: Attribute, context: Context) -> Report:
+    message = "React does not render a boolean `toolautosubmit`, so the call waits for the user"
+    tools = (t for t in context.package.tools if t.form and t.form.dropped == attribute.span)
+    for tool in tools:
+        if risk := autosubmit_risk(tool):
+            advice = f"Remove it: {tool.label} {risk}, so the user should submit it."
+            return Report(attribute.span, message, advice)
+    fix = attribute.rendering and Fix("Give it an empty string", (attribute.rendering,))
+    return Report(attribute.span, message, 'Write `toolautosubmit=""` to turn it on.', fix)

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.fields import is_card_field, is_secret
 from webmcp_lint.rules.words import code
 
 _LOSSES = {
@@ -28,6 +29,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     A field needs a `name`. Two fields of one name cancel out, unless they are a radio or checkbox
     group. A required file field cannot be filled in at all.
 
+    A card field, a password and a field that is hidden from people, such as a spam trap, may stay
+    without a name: that keeps them from the agent.
+
     ## Bad
 
     ```html
@@ -45,6 +49,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     ```
     """
     for field in tool.form.fields if tool.form else ():
-        if field.lost:
+        is_kept_out = field.hiding or is_secret(field) or is_card_field(field, tool)
+        if field.lost and not (field.lost == "unnamed" and is_kept_out):
             message, advice = _LOSSES[field.lost]
             yield Report(field.span, message.format(name=code(field.name or "")), advice)

@@ -4,13 +4,35 @@ from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
 
+_FAULTS = {
+    "never": (
+        "The submission of {tool} is cancelled and never answered, so the agent's call fails",
+        "Call `event.respondWith(promise)` when `event.agentInvoked` (in React, on `nativeEvent`).",
+    ),
+    "sometimes": (
+        "On this path the submission of {tool} is cancelled and not answered, "
+        "so the agent's call fails without a reason",
+        "Call `respondWith` on this path too when `agentInvoked`, with what went wrong.",
+    ),
+    "wrong-event": (
+        "React's event has neither `agentInvoked` nor `respondWith`, "
+        "so the agent that calls {tool} is never answered",
+        "Read both from the event's `nativeEvent`.",
+    ),
+}
+
 
 @rule(Tool, Severity.WARNING)
 def check(tool: Tool, context: Context) -> Iterator[Report]:
-    """A tool form's submit handler calls `preventDefault` and never `respondWith`.
+    """A tool form's submit handler cancels the submission and does not call `respondWith`.
 
-    The page does its work, and the agent's call is rejected. A handler that hands the event on is
-    left alone.
+    The page does its work, and the agent's call is rejected. The same happens when one path
+    returns before the answer, and when a React handler looks for `agentInvoked` or `respondWith`
+    on React's own event: they are on its `nativeEvent`.
+
+    `@submit.prevent`, and the `handleSubmit` of react-hook-form and Formik, cancel too.
+    react-hook-form gives its callback the event as a second argument. A handler that hands the
+    event to code that cannot be read is left alone.
 
     ## Bad
 
@@ -38,11 +60,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     ```
     """
     if tool.form and tool.form.unanswered:
-        yield Report(
-            tool.form.unanswered,
-            f"The submission of {tool.label} is cancelled and never answered, "
-            "so the agent's call fails",
-            "Call `event.respondWith(promise)` when `event.agentInvoked` (in React, "
-            "on `nativeEvent`).",
-            related=(Related(tool.span, "the tool form"),),
-        )
+        kind, span = tool.form.unanswered
+        message, advice = _FAULTS[kind]
+        related = (Related(tool.span, "the tool form"),)
+        yield Report(span, message.format(tool=tool.label), advice, related=related)

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.fields import autosubmit_risk
 
 
 @rule(Tool, Severity.WARNING)
@@ -32,10 +32,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     if tool.form is None or tool.form.autosubmit is None:
         return
-    secrets = (intent.secret_in(f.name or "", f.type, f.autocomplete) for f in tool.form.fields)
-    secret = next(filter(None, secrets), None)
-    what = intent.irreversible(tool) or (secret and f"takes a {secret}")
-    if what and what != "sends a message" and not re.search("(?i)false", tool.form.autosubmit.text):
+    what = autosubmit_risk(tool)
+    if what and not re.search("(?i)false", tool.form.autosubmit.text):
         yield Report(
             tool.form.autosubmit,
             f"{tool.label} {what}, and `toolautosubmit` lets an agent submit it without the user",

@@ -4,6 +4,7 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Object, Unknown, Value, items_of, members_of, text_of
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.fields import is_spam_trap
 from webmcp_lint.rules.schemas import UNIONS, parameters
 
 
@@ -51,11 +52,12 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         if not found.name or _is_described(found.schema):
             continue
         if tool.form:
+            fields = [field for field in tool.form.fields if field.name == found.name]
+            # `exposed-spam-trap` and `invalid-tool-attribute` say what these need.
+            if any(is_spam_trap(field) or field.is_described_amiss for field in fields):
+                continue
             is_group = (
-                any(
-                    f.name == found.name and f.type in ("radio", "checkbox")
-                    for f in tool.form.fields
-                )
+                any(field.type in ("radio", "checkbox") for field in fields)
                 and text_of(found.schema.get("type")) != "boolean"
             )
             advice = "Give it a `<label>` or a `toolparamdescription`."

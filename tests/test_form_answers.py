@@ -1,0 +1,91 @@
+"""What the linter says of a form's submit handler, against what Chromium does with it."""
+
+import tomllib
+
+import pytest
+from helpers import ROOT
+from rendering import bundle
+
+import webmcp_lint
+
+GROUPS = tomllib.loads((ROOT / "tests/form-answers.toml").read_text(encoding="utf-8"))
+FORM = """<form id="find" toolname="find" tooldescription="Find books." toolautosubmit="" {on}>
+<label>Title <input id="title" name="title" {field} /></label><button>Find</button></form>"""
+LAYOUTS = {
+    "html": ("index.html", "{before}{form}<script>{code}</script>"),
+    "react": (
+        "App.jsx",
+        'import * as React from "react"; {before}\n'
+        "export default function App() {{ {code}\nreturn {form}; }}",
+    ),
+    "vue": ("App.vue", "<script setup>{code}</script><template>{form}</template>"),
+    "svelte": ("App.svelte", "<script>{code}</script>{form}"),
+}
+FAULTS = {
+    "before": ("error", "before `preventDefault`"),
+    "without": ("error", "without `preventDefault`"),
+    "late": ("error", "event is over"),
+    "perhaps late": ("warning", "may outlast"),
+    "unasked": ("error", "when a person"),
+    "never": ("warning", "cancelled and never answered"),
+    "sometimes": ("warning", "On this path"),
+    "wrong event": ("warning", "React's event"),
+}
+
+
+def files_of(group, case):
+    name, layout = LAYOUTS[group]
+    parts = dict.fromkeys(("before", "code", "on", "field"), "") | case
+    if "listener" in case:
+        parts["code"] += f'\ndocument.forms.find.addEventListener("submit", {case["listener"]});'
+    return {name: layout.format(form=FORM.format(**parts), **parts)} | case.get("files", {})
+
+
+@pytest.mark.parametrize(
+    ("group", "name"), [(group, name) for group in GROUPS for name in GROUPS[group]]
+)
+def test_finding(project, group, name):
+    case = GROUPS[group][name]
+    project.write(files_of(group, case))
+    result = webmcp_lint.lint(select=["invalid-form-response", "missing-form-response"])
+    assert [tool.name for tool in result.tools] == ["find"]
+    found = [(finding.severity, finding.message) for finding in result.findings]
+    assert len(found) == ("fault" in case), found
+    if "fault" in case:
+        severity, words = FAULTS[case["fault"]]
+        assert found[0][0] == severity
+        assert words in found[0][1]
+    if "at" in case:
+        (finding,) = result.findings
+        line = project.read(finding.file).splitlines()[finding.line - 1]
+        assert line[finding.column - 1 :].startswith(case["at"])
+
+
+def works(open_tab, titles):
+    """An agent is answered whatever it sends, and nothing throws when a person submits."""
+    tab = open_tab()
+    tab.page.route("**/*?title=*", lambda route: route.fulfill(status=204))
+    answers = [tab.call("find", title=title).get("result") for title in titles]
+    tab.errors.clear()
+    # Vue catches what a handler throws, and logs it.
+    tab.page.on("console", lambda line: "respondWith" in line.text and tab.errors.append(line))
+    tab.page.evaluate("document.getElementById('title').value = 'Emma'")
+    if tab.page.is_visible("#find button"):
+        tab.page.click("#find button", no_wait_after=True)
+    tab.names()
+    tab.page.close()
+    return answers == ["ok"] * len(titles) and not tab.errors
+
+
+@pytest.mark.parametrize("group", GROUPS)
+def test_faults_are_real_and_the_rest_works(project, need, open_tab, group):
+    seen = {}
+    for name, case in GROUPS[group].items():
+        project.write(files := files_of(group, case))
+        if group != "html":
+            need("esbuild")
+            bundle(project, need("node"), files)
+        seen[name] = works(open_tab, ["Emma"] if "field" in case else ["Emma", ""])
+    assert seen == {
+        name: case.get("works", "fault" not in case) for name, case in GROUPS[group].items()
+    }

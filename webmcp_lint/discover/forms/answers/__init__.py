@@ -1,0 +1,1 @@
+"""How a tool form's submit handlers answer the agent."""

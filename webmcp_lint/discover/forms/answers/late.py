@@ -1,0 +1,72 @@
+"""Answers that come when the event is over."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from webmcp_lint.discover.forms.answers.conditions import Checks
+from webmcp_lint.discover.forms.answers.dispatch import Attempt, Dispatch
+from webmcp_lint.discover.forms.answers.events import ASKER, SubmitEvent
+from webmcp_lint.discover.forms.answers.paths import Path
+from webmcp_lint.discover.forms.answers.waits import Wait
+from webmcp_lint.evaluate import Func, Machine
+from webmcp_lint.model.forms import BadAnswer
+from webmcp_lint.model.spans import Span
+from webmcp_lint.source import syntax
+from webmcp_lint.source.scopes import parameter_at, references
+from webmcp_lint.source.script import Script
+
+
+def late_answers(run: Dispatch) -> Iterator[BadAnswer]:
+    """One for each wait, however many answers stand after it."""
+    by_call: dict[tuple[Span, ...], list[Attempt]] = {}
+    for attempt in run.attempts:
+        by_call.setdefault(tuple(call.span for call in attempt.calls), []).append(attempt)
+    seen: set[Span] = set()
+    for attempts in by_call.values():
+        usual = [attempt for attempt in attempts if not attempt.path.is_after_throw] or attempts
+        open_ones = [attempt for attempt in usual if not attempt.path.has_answered]
+        latest = max(open_ones, key=lambda attempt: attempt.path.wait, default=None)
+        if latest and (wait := latest.path.waited_at) and wait not in seen:
+            seen.add(wait)
+            is_certain = all(attempt.path.wait is Wait.LONG for attempt in open_ones)
+            yield BadAnswer("late", latest.place_after_wait, wait.first_line(), is_certain)
+
+
+def late_in_package(machine: Machine, path: str) -> list[BadAnswer]:
+    """A late answer fails however its handler is attached, so that need not be known."""
+    project = machine.project
+    root = project.packages.root_of_file(path)
+    key = "late answers", root
+    if key not in machine.root.memo:
+        paths = (p for p in project.mentioning(ASKER) if project.packages.root_of_file(p) == root)
+        machine.root.memo[key] = [
+            fault
+            for script in project.scripts_naming(ASKER, paths)
+            for function in _possible_handlers(script)
+            for fault in _late_in(Func(machine.frame(script), function))
+        ]
+    found: list[BadAnswer] = machine.root.memo[key]
+    return found
+
+
+def _possible_handlers(script: Script) -> list[Node]:
+    """Those around a read of `agentInvoked` that use their first parameter."""
+    around = (
+        above
+        for token in script.words(ASKER)
+        if token.type != "comment"
+        for above in script.ancestors(token)
+        if above.type in syntax.FUNCTIONS
+    )
+    return [
+        function
+        for function in dict.fromkeys(around)
+        if (parameter := parameter_at(script, function, 0)) and references(parameter)
+    ]
+
+
+def _late_in(function: Func) -> Iterator[BadAnswer]:
+    event = SubmitEvent("either", True, function.span)
+    run = Dispatch.of(function.frame.machine, event, function, Path(), Checks())
+    return late_answers(run) if not run.changes_event else iter(())

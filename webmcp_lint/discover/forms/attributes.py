@@ -1,0 +1,41 @@
+"""The attributes about tools that an element has."""
+
+from collections.abc import Iterator
+
+from webmcp_lint.discover.forms.elements import Attr, Element, Elements
+from webmcp_lint.evaluate import Prim, Term, terms
+from webmcp_lint.model.findings import Edit
+from webmcp_lint.model.forms import Attribute
+
+AUTOSUBMIT = "toolautosubmit"
+
+
+def attributes_of(elements: Elements, element: Element) -> Iterator[Attribute]:
+    for name, attribute in element.attributes.items() if not element.is_component else ():
+        if name.startswith("tool") or (name == "allow" and element.tag == "iframe"):
+            term = elements.value(element, name)
+            text = term.text if isinstance(term, Prim) and attribute.is_literal else None
+            found = Attribute(
+                name, attribute.name_span, element.tag, text, frozenset(element.attributes)
+            )
+            if term and name == AUTOSUBMIT and is_dropped(elements, element):
+                found = found._replace(is_dropped=True, rendering=_as_text(attribute, term))
+            yield found
+
+
+def is_dropped(elements: Elements, element: Element) -> bool:
+    """Its `toolautosubmit` is a boolean, which React renders only for attributes that it knows."""
+    term = elements.value(element, AUTOSUBMIT) if element.renderer == "react" else None
+    options = terms.present(term) if term else []
+    values = [option.value if isinstance(option, Prim) else "" for option in options]
+    return True in values and all(isinstance(value, bool) for value in values)
+
+
+def _as_text(attribute: Attr, value: Term) -> Edit | None:
+    """The edit that gives an empty string in the place of a `true` that is written right there."""
+    name, whole = attribute.name_span, attribute.span
+    if not isinstance(value, Prim) or not whole.contains(value.span):
+        return None
+    rest = whole._replace(start=name.end)
+    is_in_object = rest.text.lstrip().startswith(":")
+    return Edit(value.span, '""') if is_in_object else Edit(rest, '=""')
