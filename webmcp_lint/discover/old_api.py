@@ -6,7 +6,7 @@ from webmcp_lint.discover.legacy import migration
 from webmcp_lint.discover.legacy.old_methods import NewerWays, is_fallback
 from webmcp_lint.discover.scan import FileScan
 from webmcp_lint.model import standard
-from webmcp_lint.model.legacy import LegacyRead, MethodUse
+from webmcp_lint.model.legacy import LegacyRead, MethodUse, NavigatorFirst
 from webmcp_lint.model.surface import Fact, Tool
 from webmcp_lint.source.project import Project
 
@@ -30,7 +30,7 @@ def old_api(
         script, member = old.member
         fix = migration.register_each(old) if old.method == standard.PROVIDE else None
         span = script.span(member.child_by_field_name("property") or member)
-        yield MethodUse(old.method, span, old.guarded, fix)
+        yield MethodUse(old.method, span, old.guarded, fix, old.owners)
     asks = any(
         tool.handler and tool.handler.asks_user and not tool.handler.confirms_otherwise
         for tool in tools
@@ -40,6 +40,7 @@ def old_api(
     unseen = any(any(script.words(standard.CONFIRM)) for script in scripts)
     setting = migration.Setting(project, has_polyfill, bool(relied_on) or asks or unseen)
     for scan in scans:
+        yield from (NavigatorFirst(point.script.span(point.node)) for point in scan.navigator_first)
         if scan.legacy_reads:
             first, *others = (
                 point.script.span(point.node).first_line() for point in scan.legacy_reads

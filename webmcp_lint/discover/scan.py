@@ -6,6 +6,7 @@ from webmcp_lint.discover import blind_spots, consumers
 from webmcp_lint.discover.legacy.entry_points import (
     EntryPoint,
     entry_points,
+    navigator_first,
     navigator_only,
     polyfill_code,
 )
@@ -38,6 +39,7 @@ class FileScan:
         self.facts: list[Fact] = []
         self.old_calls: list[OldCall] = []
         self.legacy_reads: list[EntryPoint] = []
+        self.navigator_first: list[EntryPoint] = []
         # What a polyfill in this file supplies: the objects that it is on, and old methods.
         self.polyfills: set[str] = set()
         # The files in which a trail ended that a search by shape may pick up.
@@ -98,6 +100,7 @@ class FileScan:
         points = [p for p in points if not is_own(p.script, p.node.start_byte)]
         self.reads_document = any(point.may_be_document for point in points)
         self.legacy_reads = navigator_only(frames, points)
+        self.navigator_first = navigator_first(points)
         for script, frame in frames.items():
             found = old_calls(frame)
             self.old_calls += [

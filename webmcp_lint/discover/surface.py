@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from webmcp_lint.discover.duplicates.clashes import clashes
-from webmcp_lint.discover.legacy.polyfills import published_polyfills
+from webmcp_lint.discover.legacy.polyfills import brought_by_hooks, published_polyfills
 from webmcp_lint.discover.markers import Markers
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.old_api import old_api
@@ -116,7 +116,8 @@ class Discovery:
                 t.span: t for t in inferred_tools(self._machine(), root, broken, everything)
             }.values()
         polyfills = Polyfills(
-            tuple(published_polyfills(project, root, scans[0].path)),
+            tuple(published_polyfills(project, root, (own or scans)[0].path))
+            or brought_by_hooks(tools),
             frozenset(name for scan in scans for name in scan.polyfills),
         )
         facts = [fact for scan in own for fact in scan.facts]
@@ -145,14 +146,15 @@ def _merged(project: Project, occurrences: list[Occurrence]) -> list[Tool]:
     tools = []
     for group in groups.values():
         best = min(
-            (occurrence.tool for occurrence in group),
-            key=lambda tool: (
-                any(r.is_fallback for r in tool.registrations),
-                tool.kind == "inferred",
-                tool.is_possible or tool.has_possible_name,
-                not tool.is_complete,
+            group,
+            key=lambda found: (
+                any(r.is_fallback for r in found.tool.registrations),
+                found.tool.kind == "inferred",
+                found.tool.is_possible or found.tool.has_possible_name,
+                not found.tool.is_complete,
+                found.replaces_all,
             ),
-        )
+        ).tool
         registrations = {r.span: r for s in group for r in s.tool.registrations}
         registrations |= {r.span: r for r in best.registrations}
         tools.append(

@@ -15,6 +15,7 @@ from webmcp_lint.model.findings import Edit, Finding
 from webmcp_lint.model.product import NAME, VERSION
 from webmcp_lint.model.spans import ColumnUnit, SourceFile
 from webmcp_lint.source.kinds import CONFIG_NAME, SOURCE_SUFFIXES, is_source
+from webmcp_lint.source.lock_files import LOCK_FILES
 
 FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.{NAME}"
 
@@ -82,9 +83,8 @@ def initialized(_: types.InitializedParams) -> None:
     watching = workspace and workspace.did_change_watched_files
     if watching and watching.dynamic_registration:
         endings = ",".join(suffix[1:] for suffix in (*SOURCE_SUFFIXES, ".json"))
-        watchers = [
-            types.FileSystemWatcher(p) for p in (f"**/*.{{{endings}}}", f"**/{CONFIG_NAME}")
-        ]
+        names = (f"*.{{{endings}}}", CONFIG_NAME, *LOCK_FILES)
+        watchers = [types.FileSystemWatcher(f"**/{name}") for name in names]
         options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
         registration = types.Registration(NAME, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         server.client_register_capability(types.RegistrationParams([registration]))

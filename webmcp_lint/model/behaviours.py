@@ -27,10 +27,11 @@ class Conversions(NamedTuple):
     zod3_shape: Outcome | None = None
     zod4_shape: Outcome | None = None
     valibot: Outcome | None = None
+    arktype: Outcome | None = None
     json_schema: Outcome | None = None
 
 
-UNCONVERTED = Conversions("raw", "raw", "raw", "raw", "raw", "raw", "raw", "raw")
+UNCONVERTED = Conversions("raw", "raw", "raw", "raw", "raw", "raw", "raw", "raw", "raw")
 
 
 class Behaviour(NamedTuple):
@@ -75,8 +76,7 @@ class Supply(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """All that it may have and the browser lacks. Each has an `executeTool` of its own."""
-        return (*self.owners, *self.methods, *self.second_argument, "executeTool")
+        return (*self.owners, *self.methods, *self.second_argument)
 
 
 class PolyfillRow(NamedTuple):

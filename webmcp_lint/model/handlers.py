@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from webmcp_lint.model.spans import Span
 
-ResultKind = Literal["nothing", "emptied", "mcp", "plain", "unknown"]
+ResultKind = Literal["nothing", "emptied", "refused", "mcp", "plain", "unknown"]
 
 
 class Note(NamedTuple):
@@ -43,9 +43,12 @@ class Handler(NamedTuple):
     asks_user: Span | None
     ask_is_guarded: bool
     confirms_otherwise: bool
+    # A key that it reads from its second argument, and that throws if there is none.
+    needs_second_argument: Note | None
 
     @property
     def spans(self) -> list[Span]:
         facts: list[InputRead | Result | Note] = [*self.reads, *self.results, *self.writes]
+        facts += [self.needs_second_argument] if self.needs_second_argument else []
         asks = [self.asks_user] if self.asks_user else []
         return [self.span, *self.throws, *asks, *(fact.span for fact in facts)]

@@ -14,6 +14,12 @@ class LegacyRead(NamedTuple):
     fix: Fix | None
 
 
+class NavigatorFirst(NamedTuple):
+    """`navigator.modelContext ?? document.modelContext`, where a polyfill hides the browser."""
+
+    span: Span
+
+
 class MethodUse(NamedTuple):
     """A call of a method that not every version has, with no newer way beside it."""
 
@@ -21,3 +27,5 @@ class MethodUse(NamedTuple):
     span: Span
     guarded: bool
     fix: Fix | None = None
+    # The objects on which the call may have found the API.
+    owners: frozenset[str] = frozenset()

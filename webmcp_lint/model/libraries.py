@@ -16,7 +16,7 @@ from webmcp_lint.model.behaviours import (
     rows_for,
 )
 from webmcp_lint.model.standard import CONFIRM, PROVIDE
-from webmcp_lint.model.versions import Version
+from webmcp_lint.model.versions import Version, version_range
 
 Shape = Literal["tool", "list", "positional", "sdk", "define", "form"]
 
@@ -109,15 +109,26 @@ LIBRARIES = (
 _OPTIONAL = frozenset(("title", "outputSchema", "annotations", "exposedTo"))
 _COMPARED = frozenset(("inputSchema", "outputSchema", "annotations"))
 # Only a schema that can give its own JSON Schema is converted. Any other is emptied, or refused.
-_OWN_JSON_OR_EMPTY = Conversions(
-    "empty", "empty", "converted", "empty", "raw", "raw", "empty", "raw"
+_OWN_JSON_OR_EMPTY = UNCONVERTED._replace(
+    zod3="empty",
+    zod4_0="empty",
+    zod4_2="converted",
+    zod_mini="empty",
+    valibot="empty",
+    arktype="throws",
 )
-_OWN_JSON_OR_THROWS = Conversions(
-    "throws", "throws", "converted", "throws", "raw", "raw", "throws", "raw"
+_OWN_JSON_OR_THROWS = UNCONVERTED._replace(
+    zod3="throws", zod4_0="throws", zod4_2="converted", zod_mini="throws", valibot="throws"
 )
 _ZOD3_SHAPES = UNCONVERTED._replace(zod3_shape="converted", zod4_shape="untyped")
-_ALL_OF_ZOD = Conversions(
-    "converted", "converted", "converted", "converted", "converted", "converted", "raw", "raw"
+_ALL_OF_ZOD = UNCONVERTED._replace(
+    zod3="converted",
+    zod4_0="converted",
+    zod4_2="converted",
+    zod_mini="converted",
+    zod3_shape="converted",
+    zod4_shape="converted",
+    arktype="throws",
 )
 
 _MCP_B_0 = Behaviour(
@@ -145,7 +156,9 @@ _MCP_B_2 = _MCP_B_0._replace(
 # Not run: these releases lie between two that were.
 _MCP_B_UNRUN = agreed([_MCP_B_1, _MCP_B_2])
 _MCP_B_2_3 = _MCP_B_2._replace(
-    input_schemas=_OWN_JSON_OR_EMPTY._replace(zod3_shape="converted", zod4_shape="untyped"),
+    input_schemas=_OWN_JSON_OR_EMPTY._replace(
+        zod3_shape="converted", zod4_shape="untyped", arktype="empty"
+    ),
     output_schemas=Conversions(zod4_2="raw", zod3_shape="converted", json_schema="raw"),
 )
 _MCP_B_4 = _MCP_B_2._replace(
@@ -171,7 +184,14 @@ _THIN_HOOK = Behaviour(
     input_schemas=UNCONVERTED,
 )
 _HANDS_ALL_ON = _THIN_HOOK._replace(
-    passes_on=_COMPARED | {"result", "exception"}, drops=frozenset(), output_schemas=UNCONVERTED
+    passes_on=_COMPARED | {"result", "exception"},
+    drops=frozenset(("title", "exposedTo")),
+    output_schemas=UNCONVERTED,
+)
+_ANGULAR = _HANDS_ALL_ON._replace(
+    second_argument=("signal",),
+    passes_on=_HANDS_ALL_ON.passes_on | {"title"},
+    drops=frozenset(("exposedTo",)),
 )
 
 # Each package's rows, oldest first. Nothing is known of a version that has no row.
@@ -193,17 +213,15 @@ BEHAVIOURS: Mapping[str, Sequence[tuple[str, Behaviour]]] = {
     "usewebmcp": (("5", _MCP_B_5),),
     "use-webmcp-tool": (("0.2", _THIN_HOOK._replace(keeps_this=False, keeps_latest_execute=True)),),
     "@vueuse/core": (("15", _THIN_HOOK),),
-    "@angular/core": (("22", _HANDS_ALL_ON._replace(second_argument=("signal",))),),
+    "@angular/core": (("22", _ANGULAR),),
     "react-webmcp": (
         (
             "<0.4",
-            _HANDS_ALL_ON._replace(
-                reads_document=False,
-                drops=frozenset(("title", "exposedTo")),
-                keeps_latest_execute=True,
-            ),
+            _HANDS_ALL_ON._replace(reads_document=False, keeps_latest_execute=True),
         ),
     ),
+    # Not run: read in its source.
+    "webmcp-kit": (("<=0.1.1", Behaviour(reads_document=False)),),
     "nuxt-mcp-b": (
         (
             "1",
@@ -263,3 +281,5 @@ POLYFILLS: Mapping[str, Sequence[tuple[str, PolyfillRow]]] = {
     "nuxt-mcp-b": (("1", _GLOBAL_2),),
     "@opentiny/next-sdk": (),
 }
+# What a hook that brings a polyfill may have brought.
+BROUGHT_POLYFILL = tuple(rows_for(version_range("<3"), POLYFILLS["@mcp-b/global"]))

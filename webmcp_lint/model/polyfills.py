@@ -4,7 +4,11 @@ from typing import NamedTuple
 
 from webmcp_lint.model.behaviours import Outcome, PolyfillRow, Supply
 from webmcp_lint.model.spans import Span
+from webmcp_lint.model.standard import TESTING_ENTRY_POINT
 from webmcp_lint.model.versions import Version
+
+# Each polyfill has these in a way of its own, or on request.
+_IN_NO_COLUMN = ("executeTool", TESTING_ENTRY_POINT)
 
 
 class Polyfill(NamedTuple):
@@ -12,7 +16,7 @@ class Polyfill(NamedTuple):
     version: Version
     # Each row of the table that the version may fall in. None at all if it is not known.
     rows: tuple[PolyfillRow, ...] = ()
-    # Where it is loaded, unless it is only seen among the dependencies.
+    # Where it is loaded. None if it is only listed, or only its types may be imported.
     span: Span | None = None
     # The pages that load it, where those are known.
     pages: frozenset[str] = frozenset()
@@ -28,12 +32,18 @@ class Polyfill(NamedTuple):
         """What it may give a page, in any browser."""
         return [supply for row in self.rows for supply in (row.with_native, row.without_native)]
 
+    @property
+    def knows_only_navigator(self) -> bool:
+        return not self.may_supply("document")
+
     def may_supply(self, name: str) -> bool:
-        return not self.rows or any(name in supply.names for supply in self.supplies)
+        is_open = not self.rows or name in _IN_NO_COLUMN
+        return is_open or any(name in supply.names for supply in self.supplies)
 
     def may_supply_in_chrome(self, name: str) -> bool:
         """Where the browser has the API itself."""
-        return not self.rows or any(name in row.with_native.names for row in self.rows)
+        is_open = not self.rows or name in _IN_NO_COLUMN
+        return is_open or any(name in row.with_native.names for row in self.rows)
 
 
 class Polyfills(NamedTuple):
@@ -44,6 +54,32 @@ class Polyfills(NamedTuple):
     @property
     def has_any(self) -> bool:
         return bool(self.published or self.home_made)
+
+    @property
+    def has_bridge(self) -> bool:
+        return any(row.has_bridge for polyfill in self.published for row in polyfill.rows)
+
+    @property
+    def may_hand_navigator_on(self) -> bool:
+        """Whether a tool on `navigator.modelContext` may reach Chrome's own API."""
+        return "navigator" in self.home_made or any(
+            p.may_supply_in_chrome("navigator") and not p.knows_only_navigator
+            for p in self.published
+        )
+
+    def on(self, owners: frozenset[str]) -> "Polyfills":
+        """Those that may answer code which looks on these objects."""
+        if owners != {"document"}:
+            return self
+        return self._replace(published=tuple(p for p in self.published if p.may_supply("document")))
+
+    def serving(self, owners: frozenset[str], pages: frozenset[str]) -> Polyfill | None:
+        """The one known polyfill that a tool goes through, if it is registered there."""
+        found = [p for p in self.on(owners).published if not (pages and p.pages) or pages & p.pages]
+        if not owners or self.home_made or len({polyfill.rows for polyfill in found}) != 1:
+            return None
+        loaded = (p for p in found if p.span and p.rows and all(map(p.may_supply, owners)))
+        return min(loaded, key=lambda polyfill: polyfill.is_conditional, default=None)
 
     def may_supply(self, name: str) -> bool:
         """`name` is an owner of the API, such as `navigator`, a method or a key of the client."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 ENTRY_POINT = "modelContext"
+TESTING_ENTRY_POINT = "modelContextTesting"
 REGISTER = "registerTool"
 PROVIDE = "provideContext"
 CONFIRM = "requestUserInteraction"

@@ -36,6 +36,8 @@ class Registration(NamedTuple):
     options: Value | None = None
     # Tried only after another call has failed.
     is_fallback: bool = False
+    # The objects on which the call may have found the API, such as `document`.
+    owners: frozenset[str] = frozenset()
 
 
 class Tool(NamedTuple):
@@ -84,8 +86,22 @@ class Tool(NamedTuple):
         return self.definition.get("annotations")
 
     @property
+    def owners(self) -> frozenset[str]:
+        """The objects on which it may be registered, as far as they are known."""
+        if self.library is None:
+            return frozenset(owner for r in self.registrations for owner in r.owners)
+        reads_document = self.library.behaviour.reads_document
+        return frozenset({True: ["document"], False: ["navigator"], None: []}[reads_document])
+
+    def hands_on(self, part: str) -> bool:
+        """Whether a field, a `result` or an `exception` is known to reach the browser as it is."""
+        return self.library is None or part in self.library.behaviour.passes_on
+
+    @property
     def exposed_to(self) -> tuple[Value, ...]:
         """The origins that may see it. One `Unknown` stands for a list that cannot be read."""
+        if self.library and "exposedTo" in self.library.behaviour.drops:
+            return ()
         holders = [self.definition] if self.library else [r.options for r in self.registrations]
         origins: list[Value] = []
         for holder in holders:

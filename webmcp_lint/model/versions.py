@@ -12,6 +12,7 @@ Release = tuple[int, int, int]
 _FIRST, _BEYOND = (0, 0, 0), (sys.maxsize, 0, 0)
 _NUMBERS = r"v?(\d{1,9})(?:\.(\d{1,9})(?:\.(\d{1,9}))?)?(?:\.[xX*])*(?:[-+][\w.+-]+)?"
 _COMPARATOR = re.compile(rf"([<>]=?|[~^=]|~>)?{_NUMBERS}")
+_CDN = r"(?:https?:)?//(?:[^@/]+/)+(?:npm:|\*)?"
 
 
 class Version(NamedTuple):
@@ -101,6 +102,6 @@ def version_in_address(address: str, package: str) -> Version | None:
     """What `https://esm.sh/zod@4/mini` or `npm:zod@4` asks for. None for a plain import."""
     from urllib.parse import unquote
 
-    pattern = rf"(?:npm:|(?:https?:)?//\S*?/\*?){re.escape(package)}(?:@([^/?#&]+))?(?:[/?#&]|$)"
+    pattern = rf"(?:npm:|{_CDN}){re.escape(package)}(?:@([^/?#&]+))?(?:[/?#&]|$)"
     found = re.match(pattern, unquote(address))
     return version_range(found[1] or "") if found else None

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
+from webmcp_lint.source.scopes import lookup, references
 from webmcp_lint.source.script import Script
 
 _JSON_STRING = re.compile(rb':\s*"([^"\s]*)"')
@@ -20,6 +21,8 @@ class Load(NamedTuple):
     span: Span
     # Code asks for it as it runs, and so may not.
     is_conditional: bool = False
+    # Not so for an import map's entry, or for an import that a compiler may remove.
+    runs_it: bool = True
 
 
 def loads_in(document: Document, package: str) -> list[Load]:
@@ -31,7 +34,9 @@ def loads_in(document: Document, package: str) -> list[Load]:
             string = script.parent(node) if node.type == "string_fragment" else None
             if string and _is_address(script, string):
                 is_late = syntax.in_context(script, string)[1].type in _AT_RUN_TIME
-                found.append(Load(script.text(node), script.span(node), is_late))
+                found.append(
+                    Load(script.text(node), script.span(node), is_late, _runs_it(script, string))
+                )
     return [load for load in found if names.match(load.address)]
 
 
@@ -44,7 +49,17 @@ def _in_markup(document: Document) -> Iterator[Load]:
             file, start, end = tag.content
             for found in _JSON_STRING.finditer(file.data, start, end):
                 span = Span(file, *found.span(1))
-                yield Load(span.text, span)
+                yield Load(span.text, span, runs_it=False)
+
+
+def _runs_it(script: Script, string: Node) -> bool:
+    _, statement = syntax.in_context(script, string)
+    clause = next((p for p in syntax.parts(statement) if p.type == "import_clause"), None)
+    if clause is None:
+        return statement.type != "export_statement"
+    variables = (lookup(script, n) for n in syntax.descendants(clause) if n.type == "identifier")
+    uses = (use for variable in variables if variable for use in references(variable))
+    return any(syntax.call_of(script, syntax.member_chain(script, use)) for use in uses)
 
 
 def _is_address(script: Script, string: Node) -> bool:

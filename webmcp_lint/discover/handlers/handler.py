@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.handlers.needed_keys import NeededKeys
 from webmcp_lint.discover.handlers.outcome import Outcome
 from webmcp_lint.discover.handlers.parameter_use import KeyRead, ParameterUse
 from webmcp_lint.discover.handlers.writes import writes_of
 from webmcp_lint.evaluate import Func, LimitError, called_from_outside
 from webmcp_lint.model import guesses, limits
-from webmcp_lint.model.handlers import Handler, InputRead
+from webmcp_lint.model.handlers import Handler, InputRead, Note
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import CONFIRM
 from webmcp_lint.source import syntax
@@ -33,7 +34,11 @@ def read_handler(function: Func, with_writes: bool) -> Handler | None:
 def _read(function: Func, with_writes: bool) -> Handler:
     frame, node = called_from_outside(function, "the agent supplies it"), function.node
     given = ParameterUse(frame, node, 0)
-    asks = [read for read in ParameterUse(frame, node, 1).reads if read.key == CONFIRM]
+    from_client = ParameterUse(frame, node, 1).reads
+    asks = [read for read in from_client if read.key == CONFIRM]
+    is_shifted = function.bound and function.bound.values
+    needed = NeededKeys(frame, node, 1).reads if from_client and not is_shifted else []
+    needs = (Note(read.key, _key_span(read)) for read in needed if read.key != CONFIRM)
     outcome = Outcome(frame, node)
     writes = tuple(writes_of(frame.at(node))) if with_writes else ()
     return Handler(
@@ -47,7 +52,12 @@ def _read(function: Func, with_writes: bool) -> Handler:
         asks_user=asks[0].frame.span(asks[0].node) if asks else None,
         ask_is_guarded=any(map(_is_tested, asks)),
         confirms_otherwise=any(map(_has_another_way, asks)),
+        needs_second_argument=next(needs, None),
     )
+
+
+def _key_span(read: KeyRead) -> Span:
+    return read.frame.span(read.node.child_by_field_name("property") or read.node)
 
 
 def _input_reads(reads: list[KeyRead]) -> Iterator[InputRead]:
@@ -58,9 +68,8 @@ def _input_reads(reads: list[KeyRead]) -> Iterator[InputRead]:
             if own
             else ()
         )
-        key = read.node.child_by_field_name("property") or read.node
         alternatives = tuple(other for other in others if other != read.key)
-        yield InputRead(read.key, read.frame.span(key), alternatives)
+        yield InputRead(read.key, _key_span(read), alternatives)
 
 
 def _choices_around(read: KeyRead) -> Iterator[Node]:

@@ -72,12 +72,32 @@ class Outcome:
             self._function(called.frame, called.node, depth + 1, caught)
         elif node.type == "undefined" or syntax.operator(node) == "void":
             self.results.append(Result("nothing", span))
+        elif big := _big_integer_in(script, node):
+            self.results.append(Result("refused", script.span(big).first_line(), "a BigInt"))
         elif node.type == "object" and not any(p.type == "spread_element" for p in parts(node)):
             keys = {syntax.key_name(script, syntax.key_of(member)) for member in parts(node)}
             self.results.append(Result("mcp" if "content" in keys else "plain", span))
         else:
             is_plain = node.type in _PLAIN or name == "JSON.stringify"
             self.results.append(Result("plain" if is_plain else "unknown", span))
+
+
+def _big_integer_in(script: Script, literal: Node) -> Node | None:
+    """One that JSON is sure to meet in an object or an array, as it is written."""
+    pending = [literal] if literal.type in ("object", "array") else []
+    while pending:
+        node = syntax.unwrap(pending.pop())
+        if node.type == "array":
+            pending += parts(node)
+        elif node.type == "object":
+            keys = {syntax.key_name(script, syntax.key_of(member)) for member in parts(node)}
+            if not keys & {"toJSON", None}:
+                pending += [field(pair, "value") for pair in parts(node) if pair.type == "pair"]
+        elif (node.type == "number" and script.text(node).endswith("n")) or (
+            node.type == "call_expression" and script.text(syntax.callee(node)) == "BigInt"
+        ):
+            return node
+    return None
 
 
 def _only_value(script: Script, name: Node) -> Node | None:

@@ -125,12 +125,27 @@ def navigator_only(frame_of: dict[Script, Frame], points: list[EntryPoint]) -> l
     return [point for point in old if point in blocking or _fails_outright(point, new)]
 
 
+def navigator_first(points: list[EntryPoint]) -> list[EntryPoint]:
+    """The reads of `navigator` that a `??` or `||` tries before one of `document`."""
+    on_document = {point.node for point in points if point.owner == "document"}
+    return [
+        point
+        for point in points
+        if point.owner == "navigator" and point.node.type in syntax.MEMBERS
+        for first, *later in [_alternatives(point.script, point.node)]
+        if first == point.node and on_document.intersection(later)
+    ]
+
+
+def _alternatives(script: Script, node: Node) -> list[Node]:
+    while syntax.operator(above := syntax.in_context(script, node)[1]) in ("??", "||"):
+        node = above
+    return syntax.chain(node, ("??", "||"))
+
+
 def _falls_back(frame: Frame, node: Node) -> bool:
     """Whether another operand of the same `??` or `||` chain gives the current entry point."""
-    top = node
-    while syntax.operator(above := syntax.in_context(frame.script, top)[1]) in ("??", "||"):
-        top = above
-    others = [operand for operand in syntax.chain(top, ("??", "||")) if operand != node]
+    others = [operand for operand in _alternatives(frame.script, node) if operand != node]
     return any(c.detail == "document" for operand in others for c in contexts_in(frame, operand))
 
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.api_calls import api_calls
 from webmcp_lint.discover.lifecycle.conditions import tests_version
 from webmcp_lint.evaluate import Frame, Place, Point, terms
-from webmcp_lint.model.standard import OLD_METHODS, PROVIDE, REGISTER
+from webmcp_lint.model.standard import OLD_METHODS, PROVIDE, REGISTER, TESTING_ENTRY_POINT
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, in_try
 from webmcp_lint.source.scopes import lookup, references
@@ -20,7 +20,13 @@ class OldCall(NamedTuple):
     call: Node
     # A browser that lacks the method skips the call, or the error is caught.
     guarded: bool
-    on_navigator: bool
+    # The objects on which it may find the API, or else the name of the API for tests.
+    owners: frozenset[str]
+
+    @property
+    def on_navigator(self) -> bool:
+        is_old_place = self.owners in ({"navigator"}, {TESTING_ENTRY_POINT})
+        return is_old_place and self.method != "unregister"
 
 
 class NewerWays(NamedTuple):
@@ -41,18 +47,15 @@ def old_calls(frame: Frame) -> Iterator[OldCall]:
                 is_guarded = _is_guarded(machine.at(call.place)) or _is_guarded(
                     machine.at(call.source)
                 )
-                on_navigator = owners == {"navigator"} and method != "unregister"
-                yield OldCall(method, call.source, call.place.node, is_guarded, on_navigator)
+                yield OldCall(method, call.source, call.place.node, is_guarded, owners)
         for member in syntax.members_named(script, method):
             direct = syntax.call_of(script, member)
             if (
                 direct
-                and syntax.member_name(script, syntax.member_object(member))
-                == "modelContextTesting"
+                and syntax.member_name(script, syntax.member_object(member)) == TESTING_ENTRY_POINT
             ):
-                yield OldCall(
-                    method, Place(script, member), direct, _is_guarded(frame.at(direct)), True
-                )
+                is_guarded, owners = _is_guarded(frame.at(direct)), frozenset([TESTING_ENTRY_POINT])
+                yield OldCall(method, Place(script, member), direct, is_guarded, owners)
     yield from _calls_of_results(frame)
 
 
@@ -67,7 +70,7 @@ def _calls_of_results(frame: Frame) -> Iterator[OldCall]:
             later = syntax.call_of(script, use)
             if later and not guards(script, later) and not _is_guarded(frame.at(later)):
                 if len(terms.options(frame.attempt(use))) == 1:
-                    yield OldCall("unregister", Place(script, use), later, False, False)
+                    yield OldCall("unregister", Place(script, use), later, False, call.owners)
 
 
 def _is_guarded(at: Point) -> bool:

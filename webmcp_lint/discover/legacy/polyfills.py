@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from webmcp_lint.model import standard
 from webmcp_lint.model.behaviours import rows_for
-from webmcp_lint.model.libraries import POLYFILLS
+from webmcp_lint.model.libraries import BROUGHT_POLYFILL, POLYFILLS
 from webmcp_lint.model.polyfills import Polyfill
+from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.versions import Version, version_in_address
 from webmcp_lint.source import syntax
 from webmcp_lint.source.addresses import Load
@@ -43,6 +44,15 @@ def published_polyfills(project: Project, root: str, path: str) -> Iterator[Poly
             yield Polyfill(name, Version())
 
 
+def brought_by_hooks(tools: list[Tool]) -> tuple[Polyfill, ...]:
+    libraries = {tool.library.package: tool.library for tool in tools if tool.library}
+    return tuple(
+        Polyfill(library.package, library.version, BROUGHT_POLYFILL)
+        for library in libraries.values()
+        if library.behaviour.brings_polyfill
+    )
+
+
 def _loaded(project: Project, package: str, load: Load) -> Polyfill:
     path = load.span.file.path
     is_installed = f"{load.address}/".rpartition("node_modules/")[2].startswith(f"{package}/")
@@ -50,7 +60,9 @@ def _loaded(project: Project, package: str, load: Load) -> Polyfill:
         project.version_of(package, path) if is_installed else Version()
     )
     return _at_version(package, version)._replace(
-        span=load.span, pages=project.pages.loading(path), is_conditional=load.is_conditional
+        span=load.span if load.runs_it else None,
+        pages=project.pages.loading(path),
+        is_conditional=load.is_conditional,
     )
 
 

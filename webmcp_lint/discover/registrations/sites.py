@@ -27,6 +27,10 @@ class Site(NamedTuple):
         return self.call and self.call.method
 
     @property
+    def owners(self) -> frozenset[str]:
+        return self.call.owners if self.call else frozenset()
+
+    @property
     def is_certain(self) -> bool:
         """False if the receiver only looks like the model context."""
         return self.call is None or bool(self.call.owners)

@@ -54,7 +54,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         return
     yield from _schema(tool)
     yield from _hints(tool)
-    if context.target.has_signal and not tool.library:
+    if context.target.has_signal and tool.kind == "script":
         yield from _options(tool)
 
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.legacy import LegacyRead
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.old_names import fate_of
 
 
 @rule(LegacyRead, Severity.ERROR, fixable=True)
@@ -11,7 +12,7 @@ def check(read: LegacyRead, context: Context) -> Iterator[Report]:
 
     It moved to `document.modelContext` in Chrome 150, and the old place went in 152. Behind the
     usual feature test the page then offers no tools and shows no error. It is reported once in
-    each file, and as a warning where a polyfill may still supply the old name.
+    each file, and as a warning where the installed polyfill may still supply the old name.
 
     The fix is unsafe where it would wake a call of a removed method, or may upset TypeScript.
 
@@ -33,13 +34,13 @@ def check(read: LegacyRead, context: Context) -> Iterator[Report]:
     """
     if context.target.owner == "navigator":
         return
-    ceiling = context.ceiling("navigator")
-    outcome = (
-        "agents get no tools" if ceiling is Severity.ERROR else "only the polyfill answers here"
-    )
+    package = context.package
+    others_work = any(tool.kind == "form" or "document" in tool.owners for tool in package.tools)
+    outcome = "this code never finds the API" if others_work else "agents get no tools"
+    message, ceiling = fate_of("navigator.modelContext", "navigator", outcome, package.polyfills)
     yield Report(
         read.span,
-        f"`navigator.modelContext` no longer exists in Chrome, so {outcome}",
+        message,
         "Use `document.modelContext`, in the feature test too.",
         read.fix,
         tuple(Related(span, "also used here") for span in read.others[:3]),

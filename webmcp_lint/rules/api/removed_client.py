@@ -4,6 +4,7 @@ from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.old_names import fate_of
 
 
 @rule(Tool, Severity.ERROR)
@@ -12,6 +13,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
 
     The second argument now holds only `signal`. A plain call throws. A guarded one is worse: the
     action goes ahead and nobody is asked. A handler with another way to confirm is left alone.
+    It is a warning where the installed version of a polyfill may still pass the old client.
 
     ## Bad
 
@@ -43,9 +45,14 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         return
     if handler.asks_user:
         outcome = "the user is never asked" if handler.ask_is_guarded else "every call fails"
+        polyfills = context.package.polyfills.on(tool.owners)
+        message, ceiling = fate_of(standard.CONFIRM, standard.CONFIRM, outcome, polyfills)
+        if tool.library and tool.library.behaviour.second_argument == ():
+            message = f"{tool.library.label} passes no client, so the user cannot be asked this way"
+            ceiling = Severity.ERROR
         yield Report(
             handler.asks_user,
-            f"`requestUserInteraction` no longer exists in Chrome, so {outcome}",
+            message,
             "Ask with the page's own dialog, and set `annotations: { consequentialHint: true }`.",
-            at_most=context.ceiling(standard.CONFIRM),
+            at_most=ceiling,
         )

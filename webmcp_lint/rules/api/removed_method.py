@@ -4,6 +4,7 @@ from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.legacy import MethodUse
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.old_names import fate_of
 
 
 @rule(MethodUse, Severity.ERROR, fixable=True)
@@ -12,7 +13,8 @@ def check(use: MethodUse, context: Context) -> Iterator[Report]:
 
     `provideContext`, `clearContext`, `unregisterTool`, `listTools` and `.unregister()` on the
     result of `registerTool` are gone. A guard only hides that: the tools never appear, or never
-    leave. A guarded call beside the current way is a fallback, and is left alone.
+    leave. A guarded call beside the current way is a fallback, and is left alone. It is a
+    warning where the installed version of a polyfill may still have the method.
 
     ## Bad
 
@@ -31,11 +33,10 @@ def check(use: MethodUse, context: Context) -> Iterator[Report]:
         return
     loss = {standard.PROVIDE: "no tool is registered", "listTools": "no tool is listed"}
     outcome = loss.get(use.method, "the tools stay registered")
-    yield Report(
-        use.span,
-        f"`{use.method}` no longer exists in Chrome, so "
-        + (outcome if use.guarded else f"this call fails and {outcome}"),
-        advice,
-        use.fix,
-        at_most=context.ceiling(use.method),
-    )
+    if not use.guarded:
+        outcome = f"this call fails and {outcome}"
+    polyfills = context.package.polyfills.on(use.owners)
+    is_for_tests = standard.TESTING_ENTRY_POINT in use.owners and polyfills.published
+    name = standard.TESTING_ENTRY_POINT if is_for_tests else use.method
+    message, ceiling = fate_of(use.method, name, outcome, polyfills)
+    yield Report(use.span, message, advice, use.fix, at_most=ceiling)

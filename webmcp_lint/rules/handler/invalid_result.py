@@ -7,11 +7,11 @@ from webmcp_lint.rules.base import Context, Report, rule
 
 @rule(Tool, Severity.WARNING)
 def check(tool: Tool, context: Context) -> Iterator[Report]:
-    """`execute` returns nothing, or something that JSON turns into `{}`.
+    """`execute` returns nothing, or something that JSON cannot hold.
 
     The agent then gets the text `undefined` or an empty object, and cannot tell whether the call
-    worked. A `Response`, a `Map`, a `Set`, an `Error` and an element all come out empty. A result
-    that a wrapper or a library formats is left alone.
+    worked. A `Response`, a `Map`, a `Set`, an `Error` and an element all come out empty, and a
+    BigInt makes the call fail. A result that a wrapper or a library formats is left alone.
 
     ## Bad
 
@@ -33,7 +33,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    if tool.handler is None or tool.library:
+    if tool.handler is None or not tool.hands_on("result"):
         return
     results = tool.handler.results
     is_always = all(result.kind == "nothing" for result in results)
@@ -45,7 +45,13 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             "Return a short message or an object that says what happened.",
         )
     for result in results:
-        if result.kind == "emptied":
+        if result.kind == "refused":
+            yield Report(
+                result.span,
+                f"{tool.label} returns {result.label}, which JSON cannot hold, so the call fails",
+                "Turn it into text with `String(...)`.",
+            )
+        elif result.kind == "emptied":
             yield Report(
                 result.span,
                 f"{tool.label} returns {result.label}, which reaches the agent as `{{}}`",

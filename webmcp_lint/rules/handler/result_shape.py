@@ -47,6 +47,6 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     shape = context.options["shape"]
     fault, advice = _ADVICE[shape]
-    for result in tool.handler.results if tool.handler and not tool.library else ():
+    for result in tool.handler.results if tool.handler and tool.hands_on("result") else ():
         if result.kind in _ADVICE and result.kind != shape:
             yield Report(result.span, f"This result of {tool.label} {fault}", advice)

@@ -10,7 +10,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """`execute` uses `this`, which is never the tool.
 
     The browser calls the function on its own, so `this` is undefined and the call throws. An
-    arrow function, a bound function, and one that a wrapper calls on the tool are left alone.
+    arrow function, a bound function, and one that a wrapper or a library calls on the tool are
+    left alone.
 
     ## Bad
 
@@ -34,9 +35,13 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    if tool.handler and tool.handler.uses_this and not tool.library:
+    library = tool.library
+    loses_this = library is None or library.behaviour.keeps_this is False
+    if tool.handler and tool.handler.uses_this and loses_this:
         yield Report(
             tool.handler.uses_this,
-            f"The browser calls `execute` without a `this`, so {tool.label} fails here",
+            f"{library.label} does not pass the tool as `this`, so {tool.label} fails here"
+            if library
+            else f"The browser calls `execute` without a `this`, so {tool.label} fails here",
             "Use an arrow function or `.bind(...)`, or refer to the object by its name.",
         )

@@ -38,7 +38,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    for span in tool.handler.throws if tool.handler and not tool.library else ():
+    for span in tool.handler.throws if tool.handler and tool.hands_on("exception") else ():
         yield Report(
             span.first_line(),
             f"{tool.label} throws here, and the agent sees only `UnknownError`",

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Array, Const, Object, is_special, text_of, walk
+from webmcp_lint.model.values import Array, Const, Object, is_special, is_symbol, text_of, walk
 from webmcp_lint.rules.base import Context, Report, rule
 
 _REFUSED = "so the browser refuses the tool"
@@ -14,7 +14,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """A field of a tool has a type that the browser refuses.
 
     `execute` must be a function. `inputSchema` must be an object that JSON can hold, so it has no
-    BigInt and no cycle. `annotations` must be an object.
+    BigInt and no cycle. `annotations` must be an object, and a text cannot be a Symbol. A field
+    that a library may change on its way to the browser is left alone.
 
     ## Bad
 
@@ -42,23 +43,29 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         tool.registrations and all(r.is_fallback for r in tool.registrations)
     ):
         return
-    execute, schema, annotations = (
-        tool.definition.get("execute"),
-        tool.input_schema,
-        tool.annotations,
-    )
-    if isinstance(execute, Const | Object | Array):
-        message = f"`execute` of {tool.label} is not a function, {_REFUSED}"
+    if isinstance(tool.definition.get("execute"), Const | Object | Array):
+        outcome = "so it can never run" if tool.library else _REFUSED
+        message = f"`execute` of {tool.label} is not a function, {outcome}"
         yield Report(
             _place(tool, "execute"), message, "Pass the function itself, without calling it."
         )
-    if tool.library:
-        return
-    if isinstance(annotations, Const) and annotations.value is not None:
-        message = f"`annotations` of {tool.label} is not an object, {_REFUSED}"
-        yield Report(
-            _place(tool, "annotations"), message, "Write `annotations: { readOnlyHint: true }`."
-        )
+    for key in ("description", "title"):
+        if is_symbol(tool.definition.get(key)) and (key == "description" or tool.hands_on(key)):
+            message = f"`{key}` of {tool.label} is a Symbol and cannot become text, {_REFUSED}"
+            yield Report(_place(tool, key), message, "Pass a string.")
+    annotations = tool.annotations
+    if isinstance(annotations, Const) and tool.hands_on("annotations"):
+        # Some libraries leave out a falsy value.
+        if annotations.value if tool.library else annotations.value is not None:
+            message = f"`annotations` of {tool.label} is not an object, {_REFUSED}"
+            advice = "Write `annotations: { readOnlyHint: true }`."
+            yield Report(_place(tool, "annotations"), message, advice)
+    if tool.hands_on("inputSchema"):
+        yield from _schema(tool, context)
+
+
+def _schema(tool: Tool, context: Context) -> Iterator[Report]:
+    schema = tool.input_schema
     if text_of(schema) is not None:
         if not context.target.takes_json_text:
             message = f"`inputSchema` of {tool.label} is text, {_REFUSED}"

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Fix, Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Array, Const, Object
+from webmcp_lint.model.values import Array, Const, Object, js_text
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.edits import is_unchecked, rename_key
 from webmcp_lint.rules.words import code, listed
@@ -16,6 +16,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     The browser refuses such a tool, and nothing shows unless the promise is awaited. A common
     cause is a callback under `handler` or `run`, as other tool APIs call it. A form needs both
     `toolname` and `tooldescription`.
+
+    A library may want another key: `@mcp-b/react-webmcp` reads `handler` up to version 4, and
+    `execute` from 5. Either is accepted where the version is not known.
 
     Nothing is reported where a wrapper, a library or a spread of unknown keys may supply it.
 
@@ -48,7 +51,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 message = f"This form has no `tool{key}`, so the browser makes no tool of it"
                 yield Report(tool.span, message, f'Add `tool{key}="..."` to the form.')
         return
-    if tool.description == "":
+    if js_text(definition.get("description")) == "":
         message = f"The description of {tool.label} is empty, so the browser refuses the tool"
         yield Report(tool.span_of("description"), message, "Say what the tool does.")
     missing = [key for key in standard.REQUIRED_FIELDS if definition.lacks(key)]
@@ -57,13 +60,20 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         if tool.kind != "exported" and report:
             yield report
     if missing:
-        keys = listed((f"`{key}`" for key in missing), "or")
-        message = f"The definition of {tool.label} has no {keys}, so the browser refuses it"
-        yield Report(tool.span, message, f"Add {listed(f'`{key}`' for key in missing)}.")
+        keys = [f"`{_callback_key(tool) if key == 'execute' else key}`" for key in missing]
+        is_wrapped = tool.library and missing == ["execute"]
+        outcome = "it can never run" if is_wrapped else "the browser refuses it"
+        message = f"The definition of {tool.label} has no {listed(keys, 'or')}, so {outcome}"
+        yield Report(tool.span, message, f"Add {listed(keys)}.")
+
+
+def _callback_key(tool: Tool) -> str:
+    return tool.library.execute[0] if tool.library and tool.library.execute else "execute"
 
 
 def _misnamed(tool: Tool) -> Report | None:
-    wanted = tool.library.execute[0] if tool.library else "execute"
+    wanted = _callback_key(tool)
+    outcome = f"{tool.library.label} never calls it" if tool.library else "the tool is refused"
     for alias in standard.EXECUTE_ALIASES:
         member = tool.definition.members.get(alias)
         if member and not isinstance(member.value, Const | Object | Array):
@@ -73,7 +83,7 @@ def _misnamed(tool: Tool) -> Report | None:
             return Report(
                 member.key_span,
                 f"The callback of {tool.label} is under {code(written)}, not `{wanted}`, "
-                "so the tool is refused",
+                f"so {outcome}",
                 f"Rename {code(written)} to `{wanted}`.",
                 Fix(f"Rename to `{wanted}`", edits, is_safe) if edits else None,
             )
