@@ -87,7 +87,7 @@ def command(**given: Any) -> int:
     """Lint files and folders (the default command).
 
     With no path, the current folder is linted. A JSON file that is named is read as a list of
-    tools, such as the result of getTools().
+    tools; `explain unresolved-definition` shows how to export one.
     """
     flags = Flags(**{name: given.pop(name) for name in Flags._fields})
     request = _Request(**given)

@@ -30,8 +30,15 @@ from webmcp_lint.evaluate.models.validation import validated_under
 from webmcp_lint.evaluate.models.vue_props import falls_through
 from webmcp_lint.evaluate.models.webmcp import Method, owner_of
 from webmcp_lint.evaluate.modules.imports import json_value
-from webmcp_lint.evaluate.modules.uses import Trail, Use, uses_of
-from webmcp_lint.evaluate.questions import Likelihood, likelihood, role_of, runs_of
+from webmcp_lint.evaluate.modules.uses import BUILT_IN_METHODS, Trail, Use, uses_of
+from webmcp_lint.evaluate.questions import (
+    Likelihood,
+    likelihood,
+    reactivity_of,
+    role_of,
+    runs_of,
+    takes_cleanup,
+)
 
 __all__ = [  # noqa: RUF022
     # Where to ask.
@@ -51,5 +58,5 @@ __all__ = [  # noqa: RUF022
     "uses_of", "Use", "Trail", "activation", "call_chain",
     # Calls.
     "targets", "given_by", "role_of", "calls_from", "entered_by", "called_from_outside",
-    "validated_under",
+    "validated_under", "reactivity_of", "takes_cleanup", "BUILT_IN_METHODS",
 ]  # fmt: skip

@@ -6,9 +6,9 @@ from typing import Literal
 from tree_sitter import Node
 
 from webmcp_lint.evaluate.core.frames import Frame, Place, Point
-from webmcp_lint.evaluate.core.hooks import Role
+from webmcp_lint.evaluate.core.hooks import Function, Reactivity, Role
 from webmcp_lint.evaluate.core.machine import Machine
-from webmcp_lint.evaluate.core.terms import Several, present
+from webmcp_lint.evaluate.core.terms import Several, Term, present
 from webmcp_lint.evaluate.language import classes, control
 from webmcp_lint.evaluate.language.calls import activation, call_chain
 from webmcp_lint.evaluate.language.runs import runs, with_each_option
@@ -86,6 +86,22 @@ def _may_be_withdrawn(at: Point) -> bool:
 
 def role_of(call: Point) -> Role:
     """What a model says of the function that is called: an effect, its teardown, or a timer."""
-    found = present(call.frame.ask(syntax.callee(call.node)))
-    known = (call.machine.models.function(option) for option in found)
-    return next((function.role for function in known if function and function.role), "")
+    if reactivity_of(call) in ("tracking", "watching"):
+        return "effect"
+    return next((function.role for function in _modelled(call) if function.role), "")
+
+
+def takes_cleanup(effect: Point) -> bool:
+    return any(function.takes_cleanup for function in _modelled(effect))
+
+
+def reactivity_of(call: Point) -> Reactivity:
+    return next(filter(None, map(call.machine.models.reactivity, _called(call))), "")
+
+
+def _modelled(call: Point) -> Iterator[Function]:
+    return filter(None, map(call.machine.models.function, _called(call)))
+
+
+def _called(call: Point) -> list[Term]:
+    return present(call.frame.ask(syntax.callee(call.node)))

@@ -1,6 +1,6 @@
 """When tools are registered and removed."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from webmcp_lint.model.spans import Span
 
@@ -14,8 +14,19 @@ class Call(NamedTuple):
     feature_checked: bool
 
 
+class DeadAbort(NamedTuple):
+    """A try to abort that does nothing.
+
+    unbound  the method is taken from its controller, so that a call of it throws
+    ignored  it is in a function's result, which nothing takes
+    """
+
+    kind: Literal["unbound", "ignored"]
+    span: Span
+
+
 class Effect(NamedTuple):
-    """An effect or mount hook that registers tools."""
+    """An effect, a mount hook or a listener for navigations that registers tools."""
 
     hook: str
     span: Span
@@ -23,3 +34,55 @@ class Effect(NamedTuple):
     aborts: bool
     unregisters: bool
     method: str
+    is_listener: bool
+    dead_abort: DeadAbort | None
+
+
+class StaleRead(NamedTuple):
+    """State that `execute` reads, and that changes without the tool being registered anew.
+
+    unlisted  a list of dependencies lacks it
+    latched   a run-once flag skips the runs that would renew it
+    copied    it is a copy of a reactive value, taken once
+    """
+
+    kind: Literal["unlisted", "latched", "copied"]
+    # The list, the flag or the copy.
+    span: Span
+    tool: str | None
+    read: Span
+    name: str
+    # The list can name it too.
+    is_in_scope: bool = False
+
+
+class Churn(NamedTuple):
+    """A registration that is made again on each render.
+
+    dependency  one of its dependencies is made anew, at `made`
+    unlisted    its effect has no list of dependencies
+    render      it is in the body of the component
+    """
+
+    kind: Literal["dependency", "unlisted", "render"]
+    span: Span
+    registration: Span
+    made: Span | None = None
+
+
+class Loss(NamedTuple):
+    """An abort after which nothing registers the tools again.
+
+    cached   the page is left, and may come back from the back/forward cache
+    swapped  a router swaps the page, and its script does not run again
+    at-once  the cleanup is called where it was meant to be returned
+    spent    a later run is given the signal that is already aborted
+    latched  a later run is skipped by a flag that nothing resets
+    """
+
+    kind: Literal["cached", "swapped", "at-once", "spent", "latched"]
+    span: Span
+    # The event, the hook or the flag.
+    cause: str
+    registration: Span
+    abort: Span

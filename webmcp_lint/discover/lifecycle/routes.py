@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.lifecycle.listeners import Listener, added_by, assigned_as
 from webmcp_lint.evaluate import (
     Binding,
     Func,
@@ -34,6 +35,8 @@ class Step(NamedTuple):
     items: tuple[int, ...]
     # Whether every loop around it is known to run for that item.
     exact: bool
+    # How this call runs the function of the next step.
+    entered: Binding
 
     @property
     def place(self) -> Place:
@@ -49,6 +52,10 @@ class Route(NamedTuple):
 
     steps: tuple[Step, ...]
     effect: Point | None = None
+    # The event that the first step's function listens for.
+    listener: Listener | None = None
+    # The tag that renders the first step's function.
+    tag: Point | None = None
 
     @property
     def is_on_load(self) -> bool:
@@ -68,7 +75,7 @@ def _step(at: Point, entered: Binding) -> Step:
         # A `break` after it may have ended the loop in an earlier round.
         found = conditions(at)
         is_exact = found is not None and all(c.node.start_byte <= at.node.start_byte for c in found)
-    return Step(at, tuple(binding.position or 0 for binding in rounds), is_exact)
+    return Step(at, tuple(binding.position or 0 for binding in rounds), is_exact, entered)
 
 
 def _climb(at: Point, below: tuple[Step, ...], entered: Binding) -> Iterator[Route]:
@@ -100,12 +107,14 @@ def _climb(at: Point, below: tuple[Step, ...], entered: Binding) -> Iterator[Rou
     for caller, how, is_handed_on in callers:
         if is_handed_on and role_of(caller) == "effect":
             yield Route(steps, caller)
-        elif caller.node.type in syntax.JSX_TAGS or (is_handed_on and not _runs_soon(caller)):
-            yield Route(steps)
+        elif caller.node.type in syntax.JSX_TAGS:
+            yield Route(steps, tag=caller)
+        elif is_handed_on and not _runs_soon(caller):
+            yield Route(steps, listener=added_by(caller))
         else:
             yield from _climb(caller, steps, how)
     if not callers:
-        yield Route(steps)
+        yield Route(steps, listener=assigned_as(at.frame.at(function)))
 
 
 def _is_sure_call(machine: Machine, use: Use, function: Node) -> bool:
@@ -117,9 +126,8 @@ def _is_sure_call(machine: Machine, use: Use, function: Node) -> bool:
 
 
 def _runs_soon(call: Point) -> bool:
-    name = syntax.callee_name(*call.place)
-    if name == "addEventListener":
-        return syntax.string_value(call.script, syntax.arguments(call.node)[0]) in _ON_LOAD
+    if listener := added_by(call):
+        return listener.event in _ON_LOAD
     return (
         role_of(call) == "timer"
         or syntax.member_name(call.script, syntax.callee(call.node)) == "ready"

@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 
 from webmcp_lint.discover import blind_spots
-from webmcp_lint.discover.lifecycle import calls, teardown
+from webmcp_lint.discover.api_calls import ApiCall
+from webmcp_lint.discover.lifecycle import calls, signals, teardown
+from webmcp_lint.discover.lifecycle.freshness import stale_reads
+from webmcp_lint.discover.lifecycle.losses import losses
+from webmcp_lint.discover.lifecycle.renders import churn
 from webmcp_lint.discover.lifecycle.routes import routes_to
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.definitions import (
@@ -14,7 +18,7 @@ from webmcp_lint.discover.registrations.definitions import (
 )
 from webmcp_lint.discover.registrations.sites import Site
 from webmcp_lint.discover.registrations.tools import build_tools
-from webmcp_lint.evaluate import Freezer, Machine, Obj, Term, terms
+from webmcp_lint.evaluate import Freezer, Machine, Obj, Point, Term, terms
 from webmcp_lint.model.standard import PROVIDE, REGISTER
 from webmcp_lint.model.surface import BadCall, Fact, Registration, Tool, ToolKind
 from webmcp_lint.model.values import Object, Unknown, Value, is_special
@@ -41,9 +45,21 @@ class SiteScan:
         if not (is_detached and site.call and site.call.how == "each"):
             self._scan()
         if site.call and site.call.how == "call" and not site.call.is_detached:
-            routes = routes_to(at)
-            self.facts += [calls.call_facts(at, routes)] if site.method == REGISTER else []
-            self.facts += [] if self._is_fallback else teardown.effects(site.call, routes)
+            self._scan_lifetime(site.call, at)
+
+    def _scan_lifetime(self, call: ApiCall, at: Point) -> None:
+        routes, gather = routes_to(at), self._machine.gather
+        self.facts += [calls.call_facts(at, routes)] if call.method == REGISTER else []
+        if self._is_fallback:
+            return
+        for route in routes:
+            effect = teardown.effect_on(call, route)
+            self.facts += [effect] if effect else []
+            if call.method == REGISTER:
+                self.facts += gather(
+                    churn(route, bool(effect and (effect.aborts or effect.unregisters)))
+                )
+        self.facts += gather(losses(call, routes)) if self.passes_signal else []
 
     def _scan(self) -> None:
         site, everything = self._site, received_at(self._machine, self._site)
@@ -88,7 +104,7 @@ class SiteScan:
             or self._is_fallback
             or (isinstance(options, Object) and options.lacks("signal"))
         )
-        return teardown.with_abort(received.at, term, options)
+        return signals.with_abort(received.at, term, options)
 
     def _add_definition(self, received: Received, term: Term, made: Registration) -> list[Unknown]:
         site = self._site
@@ -101,6 +117,9 @@ class SiteScan:
         self.facts += built.problems
         other = built.other_name
         tools = [tool for tool in built.tools if _is_identified(tool, term, other)]
+        if tools and not self._is_fallback:
+            stale = stale_reads(received.at, term, tools[0].name, site.library)
+            self.facts += self._machine.gather(stale)
         for tool in tools:
             is_possible = received.likelihood != "exact"
             is_always = received.is_always and len(built.tools) == 1 and not is_possible

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from webmcp_lint.evaluate.core.frames import Binding, Frame, Point, Timing
-from webmcp_lint.evaluate.core.terms import Lazy, Outside, Term
+from webmcp_lint.evaluate.core.terms import Host, Lazy, Outside, Term
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source.scopes import Variable
 from webmcp_lint.source.script import Script
@@ -17,6 +17,22 @@ Path: TypeAlias = tuple[str, ...]
 ITEM, ANY_KEY, RESULT, INSTANCE, ANY_DEPTH = "\0item", "\0key", "\0result", "\0new", "\0deep"
 
 Role = Literal["", "effect", "teardown", "timer"]
+# How what a function gives, or runs, keeps up with a component's state.
+# pair       it gives this render's value, and a setter
+# snapshot   it gives this render's value of a store
+# context    it gives what a provider above was last given
+# memo       it gives its callback's result, made anew when an item of its list changes
+# callback   it gives its callback, replaced when an item of its list changes
+# steady     it gives one thing for all renders, through which the latest value is read
+# listed     it runs its callback again when an item of its list changes
+# cell       it gives a holder, which is read anew each time
+# live       it gives a variable, which is read anew each time
+# tracking   it runs its callback again when a cell that this read changes
+# watching   it runs its callback when the cells that it is given change
+Reactivity = Literal[
+    "", "pair", "snapshot", "context", "memo", "callback", "steady", "listed",
+    "cell", "live", "tracking", "watching",
+]  # fmt: skip
 
 
 class Call(NamedTuple):
@@ -83,6 +99,8 @@ class Function(NamedTuple):
     # The keys that it sets on its first argument.
     patch: Callable[[Call], Term] | None = None
     role: Role = ""
+    # A function that its callback returns is run as the cleanup.
+    takes_cleanup: bool = False
 
 
 def first_argument(call: Call) -> Term:
@@ -93,6 +111,7 @@ READS = Function()
 RETURNS_IT = Function(first_argument, same)
 RUNS_IT = Function(lambda call: call.run(call.first), result_of_callback)
 EFFECT = Function(role="effect")
+EFFECT_WITH_CLEANUP = Function(role="effect", takes_cleanup=True)
 TEARDOWN = Function(role="teardown")
 
 
@@ -102,6 +121,8 @@ class Model(NamedTuple):
     packages: tuple[str, ...] = ()
     # By export, as in `useMemo` or `Object.keys`. The default export's members count as exports.
     functions: Mapping[str, Function] = {}
+    # By export, like `functions`.
+    reactivity: Mapping[str, Reactivity] = {}
     # For any other export.
     other: Callable[[str], Function | None] | None = None
     # Its functions are also globals, through a compiler, an auto-import or a script's tag.
@@ -160,7 +181,21 @@ class Models:
             self._found[key] = next(filter(None, self._functions(*key)), None)
         return self._found[key]
 
+    def reactivity(self, term: Term) -> Reactivity:
+        if not isinstance(term, Outside):
+            return "snapshot" if isinstance(term, Host) and term.kind == "store" else ""
+        names = self._names(term.module, term.path)
+        found = (model.reactivity.get(name) for model, name, _ in names)
+        return next(filter(None, found), "")
+
     def _functions(self, module: str, path: Path) -> Iterable[Function | None]:
+        for model, name, is_own in self._names(module, path):
+            yield model.functions.get(name)
+            if model.other and is_own:
+                yield model.other(name)
+
+    def _names(self, module: str, path: Path) -> Iterable[tuple[Model, str, bool]]:
+        """Each model that may have the name, its name there, and whether it surely is from it."""
         path = path[1:] if path[:1] == ("default",) and len(path) > 1 else path
         for model in self.all:
             is_from = any(f"{module}/".startswith(f"{package}/") for package in model.packages)
@@ -168,7 +203,6 @@ class Models:
                 is_from, name = True, ".".join(path[1:])
             else:
                 name = ".".join(path) or "default"
-            if is_from or (not module and (model.is_ambient or not model.packages)):
-                yield model.functions.get(name)
-            if model.other and (is_from or not (module or model.packages)):
-                yield model.other(name)
+            is_own = is_from or not (module or model.packages)
+            if is_own or (not module and model.is_ambient):
+                yield model, name, is_own

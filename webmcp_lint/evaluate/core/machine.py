@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from tree_sitter import Node
@@ -134,6 +134,13 @@ class Machine(ABC):
             if self.steps > self.deadline:
                 raise
             return error.unknown
+
+    def gather(self, found: Iterable[T]) -> list[T]:
+        """As many of the items as the steps for one value yield."""
+        kept: list[T] = []
+        with suppress(LimitError):
+            self.on_budget(limits.STEPS_PER_VALUE, lambda: kept.extend(found))
+        return kept
 
     def ask(self, work: Callable[[], Term]) -> Term:
         """A side question, such as whether a test holds. It is worth few steps, and no search."""

@@ -19,6 +19,7 @@ MODELS = [
     Model(
         packages=("@angular/core",),
         functions={"inject": Function(_inject)},
+        reactivity={"signal": "cell", "computed": "cell", "effect": "tracking"},
         is_ambient=True,
         mount_methods=("ngOnInit", "ngAfterViewInit"),
         unmount_methods=("ngOnDestroy",),

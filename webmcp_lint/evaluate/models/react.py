@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.evaluate.core.frames import Place, Point
 from webmcp_lint.evaluate.core.hooks import (
-    EFFECT,
+    EFFECT_WITH_CLEANUP,
     ITEM,
     RETURNS_IT,
     RUNS_IT,
@@ -44,6 +44,9 @@ class Context(Host):
 
     def member(self, at: Point, name: str) -> Term:
         return self if name == "Provider" else self.unknown()
+
+    def providers(self, machine: Machine) -> list[Point]:
+        return list(_providers(machine, self.made))
 
 
 def _element(call: Call, component: Lazy, *sources: Lazy) -> Term:
@@ -103,7 +106,7 @@ def _use_context(call: Call) -> Term:
     mount = mount_of(call.at)
     if mount and context.made in mount.provided:
         return mount.provided[context.made].get()
-    found = [props(*tag).get("value") for tag in _providers(machine, context.made)]
+    found = [props(*tag).get("value") for tag in context.providers(machine)]
     return each(found, call.span) if found else Unknown("a provider supplies it", call.span)
 
 
@@ -130,6 +133,8 @@ def _as_provider(uses: list[Place]) -> Iterator[Place]:
             yield Place(script, tag)
 
 
+_EFFECTS = ("useEffect", "useLayoutEffect", "useInsertionEffect")
+
 MODELS = [
     Model(
         packages=("react", "preact"),
@@ -145,11 +150,22 @@ MODELS = [
             "isValidElement": Function(_is_element),
             "Children.only": RETURNS_IT,
             **dict.fromkeys(("useCallback", "useEffectEvent", "memo", "forwardRef"), RETURNS_IT),
-            **dict.fromkeys(("useEffect", "useLayoutEffect", "useInsertionEffect"), EFFECT),
+            **dict.fromkeys(_EFFECTS, EFFECT_WITH_CLEANUP),
+        },
+        reactivity={
+            **dict.fromkeys(("useState", "useReducer"), "pair"),
+            **dict.fromkeys(("useSyncExternalStore", "useDeferredValue"), "snapshot"),
+            **dict.fromkeys(("useRef", "useEffectEvent"), "steady"),
+            **dict.fromkeys(_EFFECTS, "listed"),
+            "useContext": "context",
+            "useMemo": "memo",
+            "useCallback": "callback",
         },
         is_ambient=True,
         namespaces=("React",),
         mount_methods=("componentDidMount",),
         unmount_methods=("componentWillUnmount",),
-    )
+    ),
+    Model(("react-redux",), reactivity={"useSelector": "snapshot", "useDispatch": "steady"}),
+    Model(("@tanstack/react-query",), reactivity={"useQuery": "snapshot"}),
 ]

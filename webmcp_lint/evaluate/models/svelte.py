@@ -4,7 +4,14 @@ import re
 from functools import partial
 
 from webmcp_lint.evaluate.core.frames import Frame, Point
-from webmcp_lint.evaluate.core.hooks import EFFECT, RETURNS_IT, RUNS_IT, TEARDOWN, Function, Model
+from webmcp_lint.evaluate.core.hooks import (
+    EFFECT_WITH_CLEANUP,
+    RETURNS_IT,
+    RUNS_IT,
+    TEARDOWN,
+    Function,
+    Model,
+)
 from webmcp_lint.evaluate.core.terms import Lazy, Obj, Term, is_undefined, mapped, one_of, present
 from webmcp_lint.evaluate.language.components import props_given, slots_given
 from webmcp_lint.evaluate.language.mounts import made_up_id
@@ -63,8 +70,12 @@ MODELS = [
             "$props": Function(lambda call: props_given(call.at.frame)),
             "$props.id": Function(made_up_id),
             "$derived.by": RUNS_IT,
-            **dict.fromkeys(("onMount", "$effect", "$effect.pre"), EFFECT),
+            **dict.fromkeys(("onMount", "$effect", "$effect.pre"), EFFECT_WITH_CLEANUP),
             "onDestroy": TEARDOWN,
+        },
+        reactivity={
+            **dict.fromkeys(("$state", "$state.raw", "$derived", "$derived.by"), "live"),
+            **dict.fromkeys(("$effect", "$effect.pre"), "tracking"),
         },
         is_ambient=True,
         variable=_variable,

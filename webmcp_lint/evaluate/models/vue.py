@@ -197,6 +197,11 @@ MODELS = [
             **dict.fromkeys(_MOUNTS, EFFECT),
             **dict.fromkeys(_UNMOUNTS, TEARDOWN),
         },
+        reactivity={
+            **dict.fromkeys(("ref", "shallowRef", "computed"), "cell"),
+            "watchEffect": "tracking",
+            "watch": "watching",
+        },
         is_ambient=True,
         namespaces=("Vue",),
         markup_name=_markup_name,
