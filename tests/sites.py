@@ -41,7 +41,7 @@ def build(project, program, *arguments):
 
 @contextmanager
 def serving(project, program, *arguments):
-    """Start a server, and give a function that fetches a path's status and text from it."""
+    """Start a server. The function gives a path's status, and its text with what was logged."""
     install(project)
     with socket.create_server((LOOPBACK, 0)) as free:
         port = free.getsockname()[1]
@@ -49,7 +49,7 @@ def serving(project, program, *arguments):
     log = project.path.parent / "server.log"
 
     def fetch(path):
-        give_up = time.monotonic() + PATIENCE
+        give_up, logged = time.monotonic() + PATIENCE, log.stat().st_size
         while server.poll() is None and time.monotonic() < give_up:
             connection = HTTPConnection(LOOPBACK, port, timeout=PATIENCE)
             try:
@@ -57,7 +57,7 @@ def serving(project, program, *arguments):
                 reply = connection.getresponse()
                 # Nuxt answers so until it has started.
                 if reply.status != 503:
-                    return reply.status, reply.read().decode()
+                    return reply.status, (reply.read() + log.read_bytes()[logged:]).decode()
             except ConnectionError:
                 pass
             finally:

@@ -18,6 +18,7 @@ from webmcp_lint.discover.registrations.exported import exported_tools
 from webmcp_lint.discover.registrations.libraries import Libraries
 from webmcp_lint.discover.registrations.site_scan import SiteScan
 from webmcp_lint.discover.registrations.sites import Site, sites_in
+from webmcp_lint.discover.server.frameworks import has_framework
 from webmcp_lint.discover.unknown_apis.uses import unknown_apis
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.model import standard
@@ -101,6 +102,10 @@ class FileScan:
         self.reads_document = any(point.may_be_document for point in points)
         self.legacy_reads = navigator_only(frames, points)
         self.navigator_first = navigator_first(points)
+        if points and has_framework(machine):
+            from webmcp_lint.discover.server.reads import reads_on_the_server
+
+            self.facts += reads_on_the_server(machine, points)
         for script, frame in frames.items():
             found = old_calls(frame)
             self.old_calls += [

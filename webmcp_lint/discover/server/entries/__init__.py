@@ -1,0 +1,1 @@
+"""The files that each framework loads by itself, and whether it renders them on the server."""
