@@ -29,6 +29,8 @@ VERSION = re.compile(r"legacy|version|string", re.IGNORECASE)
 MAY_DEFINE_API = re.compile(
     r"mcp|model-?context|(?<!user.)(?<!user)(?<!proxy-)agent", re.IGNORECASE
 )
+# Silences `invalid-form-response`: a class of this name keeps a form from people.
+HIDES = re.compile(r"hid(?:e|den)|invisible|off-?screen|sr-?only|agent|mcp", re.IGNORECASE)
 # Silences the rules about duplicates: a function that cannot be read removes tools.
 REMOVES = re.compile(
     r"abort|unregister|clear|dispose|clean|stop|teardown|destroy|reset", re.IGNORECASE
