@@ -46,7 +46,7 @@ class FileScan:
         # The files in which a trail ended that a search by shape may pick up.
         self.broken: set[str] = set()
         self.registers = self.passes_signal = self.lists = False
-        self.reads_document = self.swaps_sets = False
+        self.reads_document = self.reads_navigator = self.swaps_sets = False
         self._machine = machine
         self._libraries = libraries
         machine.damaged.clear()
@@ -100,6 +100,7 @@ class FileScan:
 
         points = [p for p in points if not is_own(p.script, p.node.start_byte)]
         self.reads_document = any(point.may_be_document for point in points)
+        self.reads_navigator = any(point.owner in ("navigator", "") for point in points)
         self.legacy_reads = navigator_only(frames, points)
         self.navigator_first = navigator_first(points)
         if points and has_framework(machine):

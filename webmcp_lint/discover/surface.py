@@ -119,6 +119,7 @@ class Discovery:
             tuple(published_polyfills(project, root, (own or scans)[0].path))
             or brought_by_hooks(tools),
             frozenset(name for scan in scans for name in scan.polyfills),
+            any(scan.reads_navigator for scan in scans),
         )
         facts = [fact for scan in own for fact in scan.facts]
         facts += old_api(project, own, tools, polyfills.may_supply("navigator"))

@@ -70,7 +70,7 @@ class Supply(NamedTuple):
     methods: tuple[str, ...] = ()
     # The keys of the second argument of `execute`. Empty if there is no such argument.
     second_argument: tuple[str, ...] = ("signal",)
-    # The hints that never reach the browser.
+    # The hints that it leaves out when it hands a tool on to the browser.
     drops: tuple[str, ...] = ()
     input_schemas: Conversions = UNCONVERTED
 

@@ -212,7 +212,10 @@ BEHAVIOURS: Mapping[str, Sequence[tuple[str, Behaviour]]] = {
     ),
     "usewebmcp": (("5", _MCP_B_5),),
     "use-webmcp-tool": (("0.2", _THIN_HOOK._replace(keeps_this=False, keeps_latest_execute=True)),),
-    "@vueuse/core": (("15", _THIN_HOOK),),
+    # It takes a function for a getter, and a type of arktype is one.
+    "@vueuse/core": (
+        ("15", _THIN_HOOK._replace(input_schemas=UNCONVERTED._replace(arktype="empty"))),
+    ),
     "@angular/core": (("22", _ANGULAR),),
     "react-webmcp": (
         (
@@ -255,8 +258,8 @@ def _global(*methods: str) -> PolyfillRow:
     return PolyfillRow(with_native, without, has_bridge=True)
 
 
-_UNKNOWN_HINTS = ("consequentialHint", "debugging")
-_GLOBAL_5 = Supply(_BOTH, ("listTools",), (), _UNKNOWN_HINTS, _OWN_JSON_OR_THROWS)
+_NEW_HINTS = ("consequentialHint", "debugging")
+_GLOBAL_5 = Supply(_BOTH, ("listTools",), (), input_schemas=_OWN_JSON_OR_THROWS)
 _GLOBAL_2 = _old_polyfill((*_SETS, *_BRIDGE), (CONFIRM,), _ALL_OF_ZOD, True)
 _STRICT_3 = Supply(_BOTH, ("unregisterTool",), (CONFIRM,), input_schemas=_OWN_JSON_OR_EMPTY)
 
@@ -269,12 +272,12 @@ POLYFILLS: Mapping[str, Sequence[tuple[str, PolyfillRow]]] = {
         ("1.6 - 2", _GLOBAL_2),
         ("3", _global("unregisterTool", *_BRIDGE)),
         ("4", _global("unregisterTool", "listTools")),
-        ("5", PolyfillRow(_GLOBAL_5, _GLOBAL_5, has_bridge=True)),
+        ("5", PolyfillRow(_GLOBAL_5._replace(drops=_NEW_HINTS), _GLOBAL_5, has_bridge=True)),
     ),
     "@mcp-b/webmcp-polyfill": (
         ("<3", _old_polyfill(_SETS, (CONFIRM,), _OWN_JSON_OR_EMPTY, False)),
         ("3 - 4", PolyfillRow(Supply(), _STRICT_3)),
-        ("5", PolyfillRow(Supply(), Supply(_BOTH, (), (), _UNKNOWN_HINTS))),
+        ("5", PolyfillRow(Supply(), Supply(_BOTH, (), ()))),
     ),
     "webmcp-polyfill": (("<0.0.3", _old_polyfill(_SETS, (), UNCONVERTED, False)),),
     # It loads `@mcp-b/global` 2.

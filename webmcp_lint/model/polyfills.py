@@ -50,6 +50,8 @@ class Polyfills(NamedTuple):
     published: tuple[Polyfill, ...] = ()
     # What the project's own polyfills define: the objects that they are on, and old methods.
     home_made: frozenset[str] = frozenset()
+    # Some code looks on `navigator`, if only after `document`.
+    is_navigator_read: bool = True
 
     @property
     def has_any(self) -> bool:
@@ -69,7 +71,7 @@ class Polyfills(NamedTuple):
 
     def on(self, owners: frozenset[str]) -> "Polyfills":
         """Those that may answer code which looks on these objects."""
-        if owners != {"document"}:
+        if owners != {"document"} or self.is_navigator_read:
             return self
         return self._replace(published=tuple(p for p in self.published if p.may_supply("document")))
 

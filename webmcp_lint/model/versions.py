@@ -68,7 +68,8 @@ def _bounds_of_all(text: str) -> tuple[Release, Release]:
 
 def _bounds(comparator: str) -> tuple[Release, Release]:
     found = _COMPARATOR.fullmatch(comparator)
-    if found is None:
+    # A snapshot such as `0.0.0-beta-3` may be of any age.
+    if found is None or comparator.lstrip("=~^v").startswith("0.0.0-"):
         return _FIRST, _BEYOND
     numbers = [int(number) for number in found.groups()[1:] if number]
     lowest, following = _padded(numbers), _after(numbers)

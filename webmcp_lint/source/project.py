@@ -135,7 +135,8 @@ class Project:
     def version_of(self, package: str, path: str) -> Version:
         """What the file gets when it imports the package: from a CDN, or as it is installed."""
         installed = self._installed.version(path, package)
-        document = self.document(path) if f"{package}@".encode() in self.data(path) else None
+        may_name_cdn = any(f"{sign}{package}".encode() in self.data(path) for sign in "/:*")
+        document = self.document(path) if may_name_cdn else None
         loads = loads_in(document, package) if document else []
         if not loads and installed == Version():
             loads = self.loads_of(package, self.packages.root_of_file(path))

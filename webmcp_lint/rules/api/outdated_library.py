@@ -76,7 +76,7 @@ def _of_polyfill(polyfill: Polyfill, package: Package) -> Iterator[Report]:
     facts = {type(fact) for fact in package.facts}
     lost = _BRIDGE_ONLY if package.polyfills.has_bridge else _NO_TOOLS
     is_certain = False
-    if owners == {frozenset(["document"])}:
+    if owners == {frozenset(["document"])} and not package.polyfills.is_navigator_read:
         outcome, advice = "it does nothing for the tools on `document.modelContext`", f"{update}."
     elif frozenset(["navigator"]) in owners and not any("document" in o for o in owners):
         outcome, advice = lost, f"{update}, and register on `document.modelContext`."
