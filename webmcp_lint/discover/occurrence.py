@@ -1,7 +1,9 @@
 """A tool together with the call or the form through which it was found."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
+from webmcp_lint.discover.duplicates.ways import Spot
 from webmcp_lint.discover.lifecycle.routes import Route, routes_to
 from webmcp_lint.evaluate import Point, call_chain
 from webmcp_lint.model.surface import Tool
@@ -32,6 +34,8 @@ class Occurrence:
         self.branch = branch
         # A library's `enabled` may turn it off.
         self.has_switch = has_switch
+        # The code that holds it on a page.
+        self.spots: Sequence[Spot] = ()
 
     @cached_property
     def routes(self) -> list[Route]:

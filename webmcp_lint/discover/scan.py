@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from webmcp_lint.discover import blind_spots, consumers
+from webmcp_lint.discover.duplicates.climb import find_spots
 from webmcp_lint.discover.legacy.entry_points import (
     EntryPoint,
     entry_points,
@@ -126,6 +127,7 @@ class FileScan:
             if script.root.has_error:
                 calls = [site.place.node for site in sites if site.place.script is script]
                 self.facts += blind_spots.syntax_errors(script, calls, machine.damaged)
+        find_spots(machine, self.occurrences)
 
     def _add(self, everything: Iterable[Occurrence | Fact]) -> None:
         for found in everything:

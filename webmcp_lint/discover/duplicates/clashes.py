@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
+from webmcp_lint.discover.duplicates.meetings import meetings
 from webmcp_lint.discover.duplicates.separation import (
     REMOVALS,
     exclusive,
@@ -37,6 +38,7 @@ def clashes(project: Project, occurrences: list[Occurrence], swaps_sets: bool) -
             by_name.setdefault(occurrence.tool.name, []).append(occurrence)
     for name, group in by_name.items():
         group.sort(key=lambda occurrence: occurrence.tool.span.order)
+        found: list[Clash] = []
         for index, second in enumerate(group):
             earlier = group[max(index - _NEIGHBOURS, 0) : index]
             earlier = [first for first in earlier if not on_other_pages(project, first, second)]
@@ -48,8 +50,21 @@ def clashes(project: Project, occurrences: list[Occurrence], swaps_sets: bool) -
                 for first in earlier
                 if not swaps_sets and not kept_apart(project, first, second)
             )
-            if clash := next(certain, None) or next(possible, None):
-                yield clash
+            found += filter(None, [next(certain, None) or next(possible, None)])
+        yield from found
+        yield from (c for c in meetings(project, name, group) if _is_new(c, found, swaps_sets))
+
+
+def _is_new(clash: Clash, found: list[Clash], swaps_sets: bool) -> bool:
+    """Two definitions that are known to clash get no second finding for where they are rendered."""
+    if clash.cause == "list":
+        return True
+    places = {clash.first, clash.second}
+    is_known = any(
+        known.second in places or (known.certain and known.second == clash.definition)
+        for known in found
+    )
+    return not is_known and not swaps_sets
 
 
 def _certain(project: Project, name: str, first: Occurrence, second: Occurrence) -> Clash | None:

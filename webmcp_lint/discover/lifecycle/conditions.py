@@ -106,12 +106,12 @@ def _operands(test: Node) -> Iterator[Node]:
                 yield node
 
 
-def _only_tests_for_api(at: Point, depth: int = _DEEPEST) -> bool:
+def only_tests_for_api(at: Point, depth: int = _DEEPEST) -> bool:
     def holds_for(operand: Point) -> bool:
         if _is_about_the_page(operand) or _is_api(operand):
             return True
         sources = _sources(operand) if depth and not _is_remembered(operand) else []
-        return bool(sources) and all(_only_tests_for_api(source, depth - 1) for source in sources)
+        return bool(sources) and all(only_tests_for_api(source, depth - 1) for source in sources)
 
     operands = list(_operands(at.node))
     is_guard_of_a_helper = not operands and depth < _DEEPEST and _is_returned(at)
@@ -127,7 +127,7 @@ def _is_returned(at: Point) -> bool:
         return False
     found = guards(*at.place)
     return bool(found) and all(
-        guard.kind == "test" and _only_tests_for_api(at.frame.at(guard.node), 1) for guard in found
+        guard.kind == "test" and only_tests_for_api(at.frame.at(guard.node), 1) for guard in found
     )
 
 
@@ -140,7 +140,7 @@ def other_guards(at: Point) -> list[Guard]:
             guard
             for guard in guards(*at.place)
             if guard.kind != "loop"
-            and not (guard.kind == "test" and _only_tests_for_api(frame.at(guard.node)))
+            and not (guard.kind == "test" and only_tests_for_api(frame.at(guard.node)))
         ]
 
     return at.machine.once(at.machine.root.memo, ("guards", at.node.id), find, [])

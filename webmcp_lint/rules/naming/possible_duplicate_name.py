@@ -1,17 +1,20 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model.clashes import Clash
-from webmcp_lint.model.findings import Related, Severity
+from webmcp_lint.model.findings import Severity
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.words import code
+from webmcp_lint.rules.clashes import report_of
 
 
 @rule(Clash, Severity.WARNING)
 def check(clash: Clash, context: Context) -> Iterator[Report]:
-    """Two definitions in one package share a name, and nothing shows that they are kept apart.
+    """A name may be registered twice, and nothing shows that the two are kept apart.
 
     If both are ever active on one page, the browser refuses the second. Separate pages, routes,
     packages and branches are left alone, and so is code that removes tools in between.
+
+    It also fires for a tool that is rendered for each item of a list whose length is not known,
+    and for a page's tool or form that has the name of one in a layout around that page.
 
     ## Bad
 
@@ -36,11 +39,4 @@ def check(clash: Clash, context: Context) -> Iterator[Report]:
     ```
     """
     if not clash.certain:
-        yield Report(
-            clash.second,
-            f"Another tool is also named {code(clash.name)}, "
-            "and the browser refuses the second if both are active",
-            "Rename one, or remove the first before registering the second.",
-            related=(Related(clash.first, "the other definition"),),
-            tool=clash.name,
-        )
+        yield report_of(clash)

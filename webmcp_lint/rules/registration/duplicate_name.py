@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model.clashes import Clash
-from webmcp_lint.model.findings import Related, Severity
+from webmcp_lint.model.findings import Severity
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.words import code
+from webmcp_lint.rules.clashes import report_of
 
 
 @rule(Clash, Severity.ERROR)
@@ -13,6 +13,10 @@ def check(clash: Clash, context: Context) -> Iterator[Report]:
     The browser keeps the first tool and refuses the second. This covers one code path, one array,
     a page with its scripts and forms, and modules that are loaded together. Exclusive branches,
     fallbacks, and a name that is aborted in between are left alone.
+
+    It also covers a hook, an effect or a form in a component that is written twice, or rendered
+    for each item of a list that surely has two. Agents then reach only one of the copies. A name
+    that depends on the item is left alone, and so is a condition that may pick one copy.
 
     ## Bad
 
@@ -45,11 +49,4 @@ def check(clash: Clash, context: Context) -> Iterator[Report]:
     ```
     """
     if clash.certain:
-        yield Report(
-            clash.second,
-            f"{code(clash.name)} is registered twice on one page, "
-            "so the browser refuses one of them",
-            "Rename one, or remove the first before registering the second.",
-            related=(Related(clash.first, "also registered here"),),
-            tool=clash.name,
-        )
+        yield report_of(clash)

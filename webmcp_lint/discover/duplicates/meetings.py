@@ -1,0 +1,104 @@
+"""Where the ways of one name meet: in a list, in one piece of markup, or in a page's layout."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+from webmcp_lint.discover.duplicates.layouts import wraps
+from webmcp_lint.discover.duplicates.ways import Doubt, Level, Spot
+from webmcp_lint.discover.occurrence import Occurrence
+from webmcp_lint.model.clashes import Clash
+from webmcp_lint.model.spans import Span
+from webmcp_lint.source import syntax
+from webmcp_lint.source.project import Project
+
+Held = tuple[Occurrence, Spot]
+
+# This many ways into one piece of code are compared, which keeps the work linear.
+_MOST_WAYS = 8
+# A framework shows these exports of a layout's file in the place of the page.
+_INSTEAD_OF_PAGES = ("ErrorBoundary", "HydrateFallback", "CatchBoundary")
+
+
+def meetings(project: Project, name: str, group: list[Occurrence]) -> list[Clash]:
+    """One for each place to edit, the surest first."""
+    by_code: dict[object, list[Held]] = {}
+    for occurrence in group:
+        for spot in occurrence.spots:
+            by_code.setdefault((spot.span, spot.kind == "list"), []).append((occurrence, spot))
+    pairs = (pair for held in by_code.values() for pair in combinations(held[:_MOST_WAYS], 2))
+    found = [clash for one, other in pairs if (clash := _in_one_render(name, one, other))]
+    found += _under_layouts(project, name, [held for each in by_code.values() for held in each])
+    best: dict[Span, Clash] = {}
+    for clash in sorted(found, key=lambda clash: not clash.certain):
+        best.setdefault(clash.definition or clash.second, clash)
+    return list(best.values())
+
+
+def _in_one_render(name: str, first: Held, second: Held) -> Clash | None:
+    (one, a), (other, b) = sorted(
+        (first, second), key=lambda held: [s.order for s in held[1].links[::-1]]
+    )
+    is_one_tool = one.tool.span == other.tool.span
+    if a.entry == b.entry or (a.frame and b.frame and not a.frame.env.may_be(b.frame.env)):
+        return None
+    if a.is_once and b.is_once and is_one_tool:
+        return None
+    # Two conditions may exclude each other, and one that both ways have may pick either.
+    shared = max((doubt.level for doubt in a.doubts & b.doubts), default=0)
+    is_nested = a.doubts <= b.doubts or b.doubts <= a.doubts
+    if shared > Level.SHARED or max(a.level, b.level) > Level.OWN:
+        return None
+    is_sure, spans = not (a.doubts or b.doubts), (one.tool.span_of_name, other.tool.span_of_name)
+    if a.kind == "list" and is_one_tool:
+        is_plain = a.links == b.links and max(a.level, b.level) <= Level.SHARED
+        return Clash(name, a.span, spans[1], is_sure, "list", spans[1]) if is_plain else None
+    if not (is_nested and a.is_mounted and b.is_mounted and len(a.links) + len(b.links) > 2):
+        return None
+    if not is_one_tool:
+        return Clash(name, *spans, is_sure, "render")
+    return Clash(name, *_parting(a, b), is_sure, "render", spans[0]) if a.links != b.links else None
+
+
+def _parting(one: Spot, other: Spot) -> tuple[Span, Span]:
+    """The innermost tags or calls by which two ways from one registration differ."""
+    pairs = zip(one.links, other.links, strict=False)
+    a, b = next((pair for pair in pairs if pair[0] != pair[1]), (one.links[-1], other.links[-1]))
+    return a.first_line(), b.first_line()
+
+
+def _under_layouts(project: Project, name: str, everything: list[Held]) -> Iterator[Clash]:
+    tops = [held for held in everything if held[1].kind == "top" and held[1].level < Level.PICKS]
+    if len({spot.span.file for _, spot in tops}) < 2:
+        return
+    layouts = {spot.span.file: (o, spot) for o, spot in tops if _is_always_shown(project, o, spot)}
+    for (one, layout), (other, page) in product(list(layouts.values())[: _MOST_WAYS**2], tops):
+        if not wraps(project, layout.span.file.path, page.span.file.path):
+            continue
+        spans = one.tool.span_of_name, other.tool.span_of_name
+        if one.tool.span != other.tool.span:
+            yield Clash(name, *spans, False, "layout")
+        elif all(doubt.level <= Level.SHARED for doubt in layout.doubts & page.doubts):
+            yield Clash(name, *_parting(layout, page), False, "layout", spans[0])
+
+
+def _is_always_shown(project: Project, occurrence: Occurrence, top: Spot) -> bool:
+    """Whenever the page is. A layout's own test may be of the address, and so leave pages out."""
+    if top.frame and top.span.file is top.frame.script.file:
+        script = top.frame.script
+        node = script.root.descendant_for_byte_range(top.span.start, top.span.end)
+        if node and syntax.function_name(script, node) in _INSTEAD_OF_PAGES:
+            return False
+    beside = (s for s in occurrence.spots if top.span.contains(s.span) and _holds_page(s))
+    return any(all(map(_is_no_test, spot.doubts)) for spot in (top, *beside))
+
+
+def _is_no_test(doubt: Doubt) -> bool:
+    return doubt.level <= Level.WRAPPED and doubt.reads is None
+
+
+def _holds_page(spot: Spot) -> bool:
+    script = spot.frame.script if spot.frame and spot.kind == "element" else None
+    words = (
+        token for word in ("children", "Outlet") for token in (script.words(word) if script else ())
+    )
+    return any(spot.span.start <= token.start_byte < spot.span.end for token in words)
