@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Object, is_special, items_of
+from webmcp_lint.model.values import Array, Const, Value, is_special, is_symbol, js_text
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code
 
@@ -14,6 +14,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """A tool's name is not 1 to 128 of the characters `A-Z a-z 0-9 _ . -`.
 
     The browser refuses a script's tool of that name, and passes over a form without a word.
+    Any other value is first turned into text, so `42` passes, and `[]` or an object does not.
 
     ## Bad
 
@@ -35,12 +36,16 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    name, value = tool.name, tool.definition.get("name")
-    if value and (
-        isinstance(value, Object) or is_special(value, "function") or len(items_of(value)) > 1
-    ):
-        message = "The name is not text, so the browser refuses the tool"
-        yield Report(value.span.first_line(), message, "Give the name as a string.")
+    value = tool.definition.get("name")
+    name = js_text(value)
+    if value and not isinstance(value, Const):
+        is_refused = (
+            not standard.NAME_PATTERN.fullmatch(name) if name is not None else _is_odd(value)
+        )
+        if is_refused:
+            message = "The name is not text, so the browser refuses the tool"
+            yield Report(value.span.first_line(), message, "Give the name as a string.")
+        return
     if name is None or standard.NAME_PATTERN.fullmatch(name):
         return
     stray = re.search(r"[^A-Za-z0-9_.-]", name)
@@ -55,3 +60,10 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         f"The name {code(name) + ' ' if name else ''}{fault}, so the browser refuses the tool",
         f"Use 1 to {standard.NAME_LENGTH} ASCII letters, digits, `_`, `.` or `-`{example}.",
     )
+
+
+def _is_odd(value: Value) -> bool:
+    """Its text is not known, but surely has a bracket, a slash or a comma, or cannot be made."""
+    has_comma = isinstance(value, Array) and not value.open and len(value.items) > 1
+    is_code = is_special(value, "function", "constructor", "regexp", "collection")
+    return has_comma or is_code or is_symbol(value)
