@@ -75,6 +75,20 @@ class Subschema(NamedTuple):
         return any(step.keyword in _REFINEMENTS for step in self.lineage)
 
 
+def types_of(schema: Object) -> list[str | None]:
+    """Each name under `type`. One that is not known is None."""
+    given = schema.get("type")
+    return [text_of(item) for item in items_of(given) or [given]] if given else []
+
+
+def is_bare_array(found: Subschema) -> bool:
+    """A parameter that is written as an array, with no word on what it holds."""
+    schema = found.schema
+    is_written = found.member and not (found.only_refines or schema.derived)
+    silent_on = ("items", "prefixItems", "item", "enum", "const", "$ref", *UNIONS)
+    return bool(is_written) and "array" in types_of(schema) and all(map(schema.lacks, silent_on))
+
+
 def is_bare_map(schema: Object) -> bool:
     """Properties are given where keywords belong: `{query: {type: "string"}}`."""
     if any(key in schema.members for key in ("properties", "$ref", *UNIONS)) or schema.open:
@@ -117,7 +131,9 @@ def fault_reports(tool: Tool, *kinds: str) -> Iterator[Report]:
                 f"{fault.problem}, so {_outcome(tool, key, fault)}",
                 fault.advice,
                 related=tuple(Related(call.first_line(), "it is converted here") for call in calls),
-                at_most=Severity.WARNING if fault.is_possible else Severity.ERROR,
+                at_most=Severity.WARNING
+                if fault.is_possible or fault.kind == "untyped"
+                else Severity.ERROR,
             )
 
 
@@ -125,6 +141,7 @@ def _outcome(tool: Tool, key: str, fault: SchemaFault) -> str:
     if fault.kind == "throws" and not fault.is_possible:
         return f"{tool.label} is never registered"
     lost = "parameters" if key == "inputSchema" else "output schema"
+    lost = f"types and descriptions in the {lost}" if fault.kind == "untyped" else lost
     return f"agents {'may' if fault.is_possible else 'do'} not get the {lost} of {tool.label}"
 
 

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import items_of, text_of
+from webmcp_lint.model.values import text_of
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.schemas import UNIONS, parameters
+from webmcp_lint.rules.schemas import UNIONS, is_bare_array, parameters
 
 _TYPED_BY = ("type", "enum", "const", "$ref", *UNIONS)
 
@@ -53,7 +53,6 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         schema = found.schema
         if schema.derived or schema.open:
             continue
-        kinds = [text_of(item) for item in items_of(schema.get("type")) or [schema.get("type")]]
         says_any = re.search(
             r"(?i)\bany\b.{0,20}\b(?:type|value|json)|\b(?:string|number|boolean)\b.{0,30}\bor\b",
             text_of(schema.get("description")) or "",
@@ -67,9 +66,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 f"The parameter {found.label} has no type, so an agent must guess what to send"
             )
             yield Report(member.key_span, message, 'Add a `type`, such as `type: "string"`.')
-        elif "array" in kinds and all(
-            map(schema.lacks, ("items", "prefixItems", "item", *_TYPED_BY[1:]))
-        ):
+        elif is_bare_array(found):
             message = (
                 f"The array {found.label} has no `items`, so some model providers refuse the tool"
             )
