@@ -1,5 +1,7 @@
 """What a user sees of schema libraries: messages, places, `list` and `diff`."""
 
+import json
+
 import pytest
 from helpers import register
 
@@ -30,7 +32,7 @@ def findings(rule):
 def test_a_raw_schema_names_its_converter(project, imports, schema, library, converter):
     project.write({"a.js": with_schema(imports, schema)})
     (finding,) = findings("unconverted-schema")
-    assert f"This {library} schema" in finding.message
+    assert f"This {library}" in finding.message
     assert converter in finding.help
     assert ("toJSONSchema" in finding.help) == (converter == "z.toJSONSchema")
 
@@ -117,3 +119,57 @@ def test_a_schema_that_doubles_meets_a_limit(project, imports, first, doubled, c
     assert [(tool.name, tool.complete) for tool in webmcp_lint.list_tools()] == [
         ("hold_book", False)
     ]
+
+
+ZOD = 'import * as z from "zod";'
+QUERY = "z.object({ q: z.string() })"
+
+
+def test_each_part_that_throws_is_reported_where_it_is_written(project):
+    parts = "z.object({\nfrom: z.date(),\npage: z.string().transform(Number) })"
+    project.write(
+        {
+            "input.js": f"{ZOD} export const input = {parts};",
+            "a.js": with_schema(
+                f'{ZOD} import {{ input }} from "./input.js";', "z.toJSONSchema(input)"
+            ),
+        }
+    )
+    date, transform = findings("invalid-schema")
+    assert [(f.file, f.line, f.column) for f in (date, transform)] == [
+        ("input.js", 2, 7),
+        ("input.js", 3, 18),
+    ]
+    assert "`hold_book` is never registered" in date.message
+    assert "z.iso.date()" in date.help
+    assert 'io: "input"' in transform.help
+
+
+@pytest.mark.parametrize(
+    "schema", [QUERY, f"z.toJSONSchema({QUERY}.extend({{ day: z.date() }}))"], ids=["raw", "throws"]
+)
+def test_list_and_diff_show_no_schema_that_the_browser_never_gets(project, schema):
+    working = {"a.js": with_schema(ZOD, f"z.toJSONSchema({QUERY})")}
+    project.write(working).commit().write({"a.js": with_schema(ZOD, schema)})
+    (tool,) = project.json("list")["tools"]
+    assert (tool["inputSchema"], tool["complete"], tool["lost"]) == (None, False, ["/inputSchema"])
+    assert "Never reaches agents:\n  hold_book" in project.run("list").stdout
+    assert [change["kind"] for change in project.json("diff", "HEAD")["changes"]] == ["breaking"]
+    project.commit().write(working)
+    assert [change["kind"] for change in project.json("diff", "HEAD")["changes"]] == ["changed"]
+
+
+def test_a_list_that_was_saved_with_the_schema_as_meant_fails_no_diff(project):
+    saved = project.write({"a.js": with_schema(ZOD, f"z.toJSONSchema({QUERY})")}).json("list")
+    del saved["tools"][0]["lost"]
+    project.write({"a.js": with_schema(ZOD, QUERY), "saved.json": json.dumps(saved)})
+    done = project.run("diff", "saved.json")
+    assert done.returncode == 0
+    assert "does not reach agents" in done.stdout
+
+
+def test_a_raw_part_is_listed_as_unknown(project):
+    schema = '{ type: "object", properties: { q: z.string(), n: { type: "number" } } }'
+    (tool,) = project.write({"a.js": with_schema(ZOD, schema)}).json("list")["tools"]
+    assert tool["inputSchema"]["properties"] == {"q": {}, "n": {"type": "number"}}
+    assert tool["unknown"] == ["/inputSchema/properties/q"]

@@ -97,11 +97,27 @@ def _unknown_in(tool: Json) -> set[str]:
     return {"/description", "/inputSchema", "/annotations"}
 
 
+def _loss(pointer: str, old: Json, new: Json) -> tuple[Kind, str]:
+    """A schema reaches agents on one side only."""
+    subject = f"has an `{pointer[1:]}` that"
+    if pointer not in new["lost"]:
+        return "changed", f"{subject} now reaches agents"
+    why = next(gap["reason"] for gap in new["unknown_reasons"] if gap["part"] == pointer)
+    if "lost" not in old:
+        # Such a list shows a schema as it was meant, so the loss may be as old as the list.
+        return "unknown", f"{subject} does not reach agents: {why}"
+    return "breaking", f"{subject} no longer reaches agents: {why}"
+
+
 def _changes(old: Json, new: Json) -> Iterator[tuple[Kind, str]]:
     was_unknown, is_unknown = _unknown_in(old), _unknown_in(new)
-    yield from SchemaComparison(
-        old.get("inputSchema"), new.get("inputSchema"), was_unknown, is_unknown
-    ).changes()
+    were_lost, are_lost = set(old.get("lost", [])), set(new.get("lost", []))
+    for pointer in sorted(were_lost ^ are_lost):
+        yield _loss(pointer, old, new)
+    if "/inputSchema" not in were_lost | are_lost:
+        yield from SchemaComparison(
+            old.get("inputSchema"), new.get("inputSchema"), was_unknown, is_unknown
+        ).changes()
     hints = [tool.get("annotations") or {} for tool in (old, new)]
     for hint in sorted({*hints[0], *hints[1]}):
         had, has = (bool(found.get(hint)) for found in hints)
@@ -117,6 +133,8 @@ def _changes(old: Json, new: Json) -> Iterator[tuple[Kind, str]]:
     elif origins or "/exposedTo" in is_unknown - was_unknown:
         yield "unknown", "has an `exposedTo` that cannot be read in full"
     for key in ("title", "description", "outputSchema"):
+        if f"/{key}" in were_lost | are_lost:
+            continue
         if old.get(key) != new.get(key) and f"/{key}" in was_unknown | is_unknown:
             yield "unknown", f"has a `{key}` that cannot be read on both sides"
         elif old.get(key) != new.get(key):

@@ -8,11 +8,12 @@ from typing import Any
 from webmcp_lint.engine.session import Inventory
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import SEEN_BY_AGENT, Tool
-from webmcp_lint.model.values import text_of, to_json
+from webmcp_lint.model.values import Unknown, text_of, to_json, without_raw_parts
 
 Json = dict[str, Any]
 
 CHARACTERS_PER_TOKEN = 4
+_SCHEMAS = ("inputSchema", "outputSchema")
 
 
 def relative(path: str, root: str) -> str:
@@ -45,13 +46,40 @@ def counts(inventory: Inventory) -> dict[str, int]:
     return {
         "files": inventory.files,
         "tools": len(inventory.tools),
-        "partial_tools": sum(not tool.is_complete for tool in inventory.tools),
+        "partial_tools": sum(not _as_sent(tool).is_complete for tool in inventory.tools),
         "unresolved": len(inventory.problems),
     }
 
 
+def _as_sent(tool: Tool) -> Tool:
+    """Rules judge a schema as it was meant. A list shows none that the browser does not get."""
+    members = dict(tool.definition.members)
+    for key in members.keys() & _SCHEMAS:
+        member = members[key]
+        if tool.library and key in tool.library.behaviour.drops:
+            del members[key]
+        elif member.faults:
+            fault = min(member.faults, key=lambda found: found.is_possible)
+            why = Unknown(fault.problem.replace("This", "this", 1), fault.span)
+            members[key] = (
+                member._replace(doubt=why)
+                if fault.is_possible
+                else member._replace(value=why, doubt=None)
+            )
+        else:
+            members[key] = member._replace(value=without_raw_parts(member.value))
+    return tool._replace(definition=tool.definition._replace(members=members))
+
+
+def _lost(tool: Tool) -> list[str]:
+    members = tool.definition.members
+    faults = {key: members[key].faults for key in _SCHEMAS if key in members}
+    return [f"/{key}" for key in faults if not all(fault.is_possible for fault in faults[key])]
+
+
 def agent_view(tool: Tool) -> Json:
     """The fields that an agent is sent, as far as they are known."""
+    tool = _as_sent(tool)
     view = {key: to_json(tool.definition.get(key)) for key in SEEN_BY_AGENT}
     for key in ("inputSchema", "outputSchema", "annotations"):
         view[key] = view[key] if isinstance(view[key], dict) else None
@@ -60,7 +88,8 @@ def agent_view(tool: Tool) -> Json:
 
 
 def tool_json(tool: Tool, root: str) -> Json:
-    view, gaps = agent_view(tool), dict(tool.gaps())
+    view, tool = agent_view(tool), _as_sent(tool)
+    gaps = dict(tool.gaps())
     sent = {key: value for key, value in view.items() if value is not None}
     characters = len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")))
     return {
@@ -76,6 +105,7 @@ def tool_json(tool: Tool, root: str) -> Json:
             {"part": part, "reason": why.reason, **_place(why.span, root)}
             for part, why in sorted(gaps.items())
         ],
+        "lost": _lost(tool),
         "registered_at": [
             _place(r.span, root) for r in sorted(tool.registrations, key=lambda r: r.span.order)
         ],

@@ -25,7 +25,7 @@ from webmcp_lint.evaluate.language.text import concatenate, numeric, placeholder
 from webmcp_lint.evaluate.models.browser import Controller
 from webmcp_lint.evaluate.models.form_libraries import CancelsSubmit
 from webmcp_lint.evaluate.models.react import Context
-from webmcp_lint.evaluate.models.schemas import as_schema, guards_over
+from webmcp_lint.evaluate.models.schemas import Schema, as_schema, guards_over
 from webmcp_lint.evaluate.models.validation import validated_under
 from webmcp_lint.evaluate.models.vue_props import falls_through
 from webmcp_lint.evaluate.models.webmcp import Method, owner_of
@@ -48,7 +48,7 @@ __all__ = [  # noqa: RUF022
     "Controller", "Method", "owner_of", "json_value", "from_json",
     "concatenate", "numeric", "placeholder", "text_from",
     # Schema libraries.
-    "as_schema", "guards_over",
+    "Schema", "as_schema", "guards_over",
     # Each run of a place.
     "runs_of", "Binding", "Likelihood", "likelihood", "conditions", "loops_around",
     # Rendering.

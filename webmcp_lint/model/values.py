@@ -56,9 +56,10 @@ class SchemaFault(NamedTuple):
     """Why agents do not get a schema that is written with a library."""
 
     # throws      its converter throws on a part of it
-    # misapplied  the converter, or the hook, is not one for such a schema
-    # raw         it reaches the browser as it is
-    kind: Literal["throws", "misapplied", "raw"]
+    # misapplied  the converter is not one for such a schema
+    # raw         it is handed over as it is, and no hook or polyfill makes JSON Schema of it
+    # untyped     one does, but keeps only the names of the properties
+    kind: Literal["throws", "misapplied", "raw", "untyped"]
     # A clause that can stand in a message.
     problem: str
     advice: str
@@ -230,6 +231,21 @@ def _exact_member(member: Member) -> Member:
         return Member(member.key_span, member.doubt, member.span)
     value = exact_part(member.value)
     return member if value is member.value else member._replace(value=value)
+
+
+def without_raw_parts(value: Value) -> Value:
+    """The value with each of a library's schemas inside it made unknown."""
+    match value:
+        case Special(kind="schema"):
+            return Unknown(f"this {value.library} schema is not converted", value.span)
+        case Array():
+            return value._replace(items=tuple(map(without_raw_parts, value.items)))
+        case Object():
+            inner = {
+                k: m._replace(value=without_raw_parts(m.value)) for k, m in value.members.items()
+            }
+            return value._replace(members=inner)
+    return value
 
 
 def to_json(value: Value | None) -> Any:

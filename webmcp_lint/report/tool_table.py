@@ -28,20 +28,24 @@ def render(listing: Json) -> str:
         lines.append(
             f"? optional parameter.{partial} Tokens are estimated at four characters each."
         )
-    if partial_tools := [tool for tool in tools if not tool["complete"]]:
-        lines += ["", "Unknown, and so not checked:"]
-        lines += [printable(line) for tool in partial_tools for line in _unknown_parts(tool)]
-        lines.append("")
+    for heading, is_lost in (
+        ("Never reaches agents:", True),
+        ("Unknown, and so not checked:", False),
+    ):
+        if found := [printable(line) for tool in tools for line in _unknown_parts(tool, is_lost)]:
+            lines += ["", heading, *found, ""] if lines[-1] else [heading, *found, ""]
     lines += [printable(f"{u['file']}:{u['line']}: {u['reason']}") for u in listing["unresolved"]]
     return "\n".join(line.rstrip() for line in [*lines, tools_line(total)]) + "\n"
 
 
-def _unknown_parts(tool: Json) -> Iterator[str]:
+def _unknown_parts(tool: Json, is_lost: bool) -> Iterator[str]:
     by_cause: dict[str, list[str]] = {}
     for gap in tool["unknown_reasons"]:
-        cause = f"{gap['reason']} ({gap['file']}:{gap['line']})"
-        by_cause.setdefault(cause, []).append(gap["part"])
-    yield f"  {shorten(tool['name'] or '(unknown)', 40)}  {tool['file']}:{tool['line']}"
+        if (gap["part"] in tool["lost"]) == is_lost and (is_lost or not tool["complete"]):
+            cause = f"{gap['reason']} ({gap['file']}:{gap['line']})"
+            by_cause.setdefault(cause, []).append(gap["part"])
+    if by_cause:
+        yield f"  {shorten(tool['name'] or '(unknown)', 40)}  {tool['file']}:{tool['line']}"
     for cause, pointers in by_cause.items():
         yield f"    {in_words(pointers)}: {cause}"
 

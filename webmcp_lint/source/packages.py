@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -79,8 +78,3 @@ class Packages:
 
     def dependencies(self, path: str) -> dict[str, tuple[str, str]]:
         return self.declared_above(self.root_of_file(path))
-
-    def major_version(self, path: str, package: str) -> int | None:
-        version, _ = self.dependencies(path).get(package, ("", ""))
-        found = re.match(r"[\^~=v]?(\d+)(?:\.|$)", version)
-        return int(found[1]) if found else None

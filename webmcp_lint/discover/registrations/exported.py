@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterator
 
 from webmcp_lint.discover.occurrence import Occurrence
+from webmcp_lint.discover.registrations.schema_internals import library_inside
 from webmcp_lint.discover.registrations.tools import build_tools
 from webmcp_lint.evaluate import Arr, Frame, Lazy, Obj, Term, from_json, json_value, terms
 from webmcp_lint.model.surface import Problem
+from webmcp_lint.model.values import SchemaFault, Unknown
 
 _SHAPES = (
     'Give it an array of tools, `{"tools": [...]}`, or a whole `tools/list` reply. '
@@ -62,4 +64,13 @@ def _as_registered(item: Obj) -> Obj:
             except (ValueError, RecursionError):
                 continue
             result.entries[key] = entry._replace(lazy=Lazy.of(parsed))
+    for key in result.entries.keys() & ("inputSchema", "outputSchema"):
+        if library := library_inside(result.get(key)):
+            entry = result.entries[key]
+            advice = "Convert the schema to JSON Schema where the tool is defined."
+            fault = SchemaFault(
+                "raw", f"`{key}` holds the internals of {library}", advice, entry.span
+            )
+            hidden = Unknown(f"it holds the internals of {library}", entry.span, faults=(fault,))
+            result.entries[key] = entry._replace(lazy=Lazy.of(hidden))
     return result

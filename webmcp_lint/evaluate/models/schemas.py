@@ -28,6 +28,22 @@ class Schema(Piece):
     converter = ""
     # A hook that takes zod's schemas has a way to convert this one too.
     suits_hooks = True
+    # Its members are modelled, so a wrapper's test of what it is given can be decided.
+    answers_tests = True
+    # It stands for a bare shape.
+    is_shape = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.library} schema"
+
+    def columns(self, at: Point) -> list[str]:
+        """Each kind of schema that it may be, as the table of libraries names them."""
+        return [f"{self.library}_shape" if self.is_shape else self.library]
+
+    def own_json(self, at: Point) -> Term:
+        """What `~standard.jsonSchema.input` gives, where a hook is known to call that."""
+        return self.as_json(at)
 
     def as_json(self, at: Point) -> Term:
         """The JSON Schema of its input, where the converter and its options are not seen."""
@@ -46,7 +62,9 @@ def as_schema(at: Point, term: Term) -> Schema | None:
     if isinstance(term, Obj) and isinstance(now := at.contents(term), Obj):
         values = (entry.lazy.get() for entry in now.entries.values())
         part = next((value for value in values if isinstance(value, Schema)), None)
-        return part and part.object_of(at, now)
+        if whole := part and part.object_of(at, now):
+            whole.is_shape = True
+        return whole
     return term if isinstance(term, Schema) else None
 
 
@@ -98,6 +116,8 @@ MODELS = [
     Model(("@sinclair/typebox",), other=_exports("typebox", True)),
     Model(("typebox",), other=_exports("typebox", False)),
     Model(("arktype",), other=_exports("arktype")),
+    *(Model((name,), other=_exports("unread", name)) for name in ("yup", "superstruct", "effect")),
+    Model(("joi", "@hapi/joi"), other=_exports("unread", "joi")),
     # Its methods only read the schemas that they are given.
     Model(("ajv",), {f"{name}new": _VALIDATOR for name in ("", "Ajv.", "Ajv2019.", "Ajv2020.")}),
 ]

@@ -2,22 +2,28 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Special, walk
+from webmcp_lint.model.values import Special, is_special, walk
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import fault_reports
 
 
 @rule(Tool, Severity.ERROR)
 def check(tool: Tool, context: Context) -> Iterator[Report]:
-    """A schema of zod, valibot or arktype, or a bare shape of them, reaches the browser as it is.
+    """A schema library's own object is handed over, and nothing makes JSON Schema of it.
 
     The browser turns it into JSON like any other object, so agents see the library's internals and
-    no parameters. A hook or a wrapper that converts it is left alone. Where a polyfill may convert
-    it, this is a warning. TypeBox's schemas are JSON Schema already.
+    no parameters. That holds for zod, valibot, arktype, yup, joi, superstruct and effect, for a
+    bare shape such as `{ title: z.string() }`, for `outputSchema` and for an exported list of
+    tools. TypeBox's schemas are JSON Schema already.
+
+    The wrong converter is no better: zod-to-json-schema gives no properties for a schema of zod 4.
+
+    A hook or a polyfill is judged by its installed version. It is a warning where one converts the
+    schema only in some browsers, or keeps only the names, or is a polyfill of unknown version.
 
     | Library | Converter |
     |---|---|
-    | zod 4, `zod/mini` | `z.toJSONSchema(schema)` |
+    | zod 4, `zod/mini` | `z.toJSONSchema(schema, { io: "input" })` |
     | zod 3 | `zodToJsonSchema(schema)` from zod-to-json-schema |
     | valibot | `toJsonSchema(schema)` from @valibot/to-json-schema |
     | arktype | `schema.toJsonSchema()` |
@@ -42,24 +48,21 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     await document.modelContext.registerTool({
       name: "find_books",
       description: "Find books in the catalogue by title.",
-      inputSchema: z.toJSONSchema(Query),
+      inputSchema: z.toJSONSchema(Query, { io: "input" }),
       execute: () => ({ ok: true }),
     });
     ```
     """
-    ceiling = Severity.WARNING if context.package.polyfills.published else Severity.ERROR
-    yield from fault_reports(tool, "misapplied")
-    for report in fault_reports(tool, "raw"):
-        yield report._replace(at_most=min(report.at_most, ceiling))
-        return
-    nested = ((value, value.span) for value in walk(tool.input_schema)) if tool.input_schema else ()
-    for schema, span in nested:
-        if isinstance(schema, Special) and schema.kind == "schema":
+    yield from fault_reports(tool, "misapplied", "raw", "untyped")
+    drops = tool.library.behaviour.drops if tool.library else ()
+    for key in ("inputSchema", "outputSchema"):
+        whole = tool.definition.get(key) if key not in drops else None
+        parts = [value for value in walk(whole) if is_special(value, "schema")] if whole else []
+        if parts and isinstance(part := parts[0], Special):
             yield Report(
-                span.first_line(),
-                f"This {schema.library} schema is not converted, so the browser shows agents "
-                f"{schema.library}'s internals and no parameters",
-                f"Convert the whole schema {schema.converter}.",
-                at_most=ceiling,
+                part.span.first_line(),
+                f"This {part.library} schema is not converted, so agents get {part.library}'s "
+                "internals in its place",
+                f"Write the whole schema with {part.library}, and convert it {part.converter}.",
+                at_most=Severity.WARNING if context.package.polyfills.published else Severity.ERROR,
             )
-            return

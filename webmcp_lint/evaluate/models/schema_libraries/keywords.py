@@ -190,4 +190,4 @@ def shifted(call: Call) -> Call:
 
 
 def major_version(at: Point, package: str) -> int | None:
-    return at.machine.project.packages.major_version(at.script.file.path, package)
+    return at.machine.project.version_of(package, at.script.file.path).major

@@ -224,6 +224,10 @@ class WithConverter(Schema):
         super().__init__("schema", span)
         self.schema = schema
 
+    def columns(self, at: Point) -> list[str]:
+        """Like a schema of zod 4.2, it gives its own JSON Schema. Not all who take zod ask it."""
+        return ["standard_json"]
+
     def as_json(self, at: Point) -> Term:
         return self._converted(at, schema_at(self.span), "input")
 

@@ -1,6 +1,5 @@
 """The zod-to-json-schema package, which converts the schemas of zod 3."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -77,9 +76,8 @@ class Zod3Conversion(Zod3Optionality):
         self._pipes = self.setting("pipeStrategy", "all", "input", "output")
         self._dates = self.setting("dateStrategy", "format:date-time", "string", "format:date")
         self._strip = self.setting("removeAdditionalStrategy", "passthrough", "strict")
-        wanted = self.at.machine.project.packages.dependencies(self.at.script.file.path)
-        version, _ = wanted.get("zod-to-json-schema", ("", ""))
-        is_old = re.match(r"[~=]?3\.(1?\d|2[0-4])\.", version)
+        version = self.at.machine.project.version_of("zod-to-json-schema", self.at.script.file.path)
+        is_old = version.satisfies("<3.25")
         self._is_outgrown = bool(is_old) and major_version(self.at, "zod") == 4
 
     def _placed(self, is_property: bool, work: Callable[[], T]) -> T:

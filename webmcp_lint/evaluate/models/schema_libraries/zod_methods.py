@@ -53,13 +53,36 @@ _SINCE_4 = ("meta", "check", "prefault", "nonoptional", "looseObject", "loose", 
 class Zod(ZodType):
     @property
     def converter(self) -> str:  # type: ignore[override]
-        new, old = "with `z.toJSONSchema(schema)`", "`zodToJsonSchema`"
+        new, old = 'with `z.toJSONSchema(schema, { io: "input" })`', "`zodToJsonSchema`"
         by_major = {
             4: new,
             3: f"with {old} from zod-to-json-schema",
             None: f"{new}, or {old} for zod 3",
         }
         return by_major.get(self.edition.major, new)
+
+    @property
+    def label(self) -> str:
+        name = "zod/mini" if self.edition.is_mini else "zod 3" if self.edition.major == 3 else "zod"
+        return f"{name} schema"
+
+    def columns(self, at: Point) -> list[str]:
+        major, is_mini = self.edition
+        if is_mini:
+            return ["zod_mini_shape" if self.is_shape else "zod_mini"]
+        if self.is_shape:
+            return [f"zod{number}_shape" for number in ([major] if major else [3, 4])]
+        if major == 3:
+            return ["zod3"]
+        version = at.machine.project.version_of("zod", self.span.file.path)
+        is_new = version.satisfies(">=4.2") if major else None
+        newer = ["zod4_0"] * (is_new is not True) + ["zod4_2"] * (is_new is not False)
+        return newer if major else ["zod3", *newer]
+
+    def own_json(self, at: Point) -> Term:
+        conversion = Zod4Conversion(at, schema_at(self.span, io="input"))
+        with conversion.doubting(self.edition.major is None):
+            return conversion.whole(self)
 
     def as_json(self, at: Point) -> Term:
         if self.edition.major == 3:
