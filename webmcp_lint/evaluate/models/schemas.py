@@ -116,7 +116,8 @@ MODELS = [
     Model(("@sinclair/typebox",), other=_exports("typebox", True)),
     Model(("typebox",), other=_exports("typebox", False)),
     Model(("arktype",), other=_exports("arktype")),
-    *(Model((name,), other=_exports("unread", name)) for name in ("yup", "superstruct", "effect")),
+    *(Model((name,), other=_exports("unread", name)) for name in ("yup", "superstruct")),
+    Model(("effect/Schema",), other=_exports("unread", "effect"), namespaces=("Schema",)),
     Model(("joi", "@hapi/joi"), other=_exports("unread", "joi")),
     # Its methods only read the schemas that they are given.
     Model(("ajv",), {f"{name}new": _VALIDATOR for name in ("", "Ajv.", "Ajv2019.", "Ajv2020.")}),

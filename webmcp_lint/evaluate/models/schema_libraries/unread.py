@@ -48,6 +48,6 @@ class Unread(Schema):
 
 
 def export(name: str, library: str) -> Function | None:
-    if name.removeprefix("Schema.") not in _ROWS[library].makers.split():
+    if name not in _ROWS[library].makers.split():
         return None
     return Function(lambda call: Unread(library, call.span))
