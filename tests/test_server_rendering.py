@@ -81,6 +81,10 @@ APP = "src/pages/_app.tsx"
 # Each is a site that gets an error, and a change after which that is no longer certain.
 DOUBTS = {
     "a Vite app": (NEXT, {"vite.config.ts": "export default {};"}),
+    "no manifest": (
+        {"next.config.mjs": "export default {};", "app/page.jsx": BODY},
+        {"package.json": '{"dependencies": {"astro": "5"}}'},
+    ),
     "other endings": (NEXT, {"next.config.js": 'export default { pageExtensions: ["p.tsx"] };'}),
     "another pages folder": (NEXT, {"pages/index.tsx": "export default () => <p />;"}),
     "a package of its own": (NEXT, {"src/package.json": "{}"}),
@@ -116,6 +120,12 @@ def test_a_doubt_silences_it(project, site, change):
     assert [finding.severity for finding in found()] == ["error"]
     write(project, change)
     assert found() == []
+
+
+def test_a_registration_in_a_components_body_is_one_fault(project):
+    page = BODY.replace("USE", f"const [n] = useState(0); {USE[:-1]}.catch(log);")
+    assert project.write({"src/pages/index.tsx": page}).rules() == ["unstable-registration"]
+    assert project.write(depends_on("next")).rules() == ["server-side-registration"]
 
 
 def test_a_rejection_that_nothing_waits_for_is_a_warning(project):

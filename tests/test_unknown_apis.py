@@ -17,6 +17,7 @@ CALLS = {name: f"{name}.registerTool({TOOL});" for name in NAMES} | {
 }
 ON_NAVIGATOR = f"navigator.mcp?.register({TOOL});"
 ON_WINDOW = f"window.modelContext?.registerTool({TOOL});"
+GLOBAL = f"window.mcp.registerTool({TOOL});"
 ADDS = f"document.modelContext.addTool({TOOL});"
 REAL = register("hold_film")
 
@@ -36,6 +37,8 @@ ERRORS = {
     "positional": 'navigator.ai.registerTool("hold_book", {}, hold);',
     "on the owner": f"navigator.registerTool({TOOL});",
     "list of tools": f"document.modelContext.tools.push({TOOL});",
+    "list on another object": f"navigator.ai.tools.register({TOOL});",
+    "other imports": f'import {{ Bell }} from "icons"; show(Bell()); {ON_WINDOW}',
     "parameter": f"function offer(to) {{ to.addTool({TOOL}); }} offer(document.modelContext);",
     "field": "class A { constructor() { this.modelContext = window.modelContext; }"
     f" go() {{ this.modelContext.registerTool({TOOL}); }} }} new A().go();",
@@ -48,7 +51,11 @@ ERRORS = {
     "own script": page("own.js", ON_WINDOW) | {"own.js": "show({ modelContext: 1 });"},
 }
 WARNINGS = {
-    "global": f"window.mcp.registerTool({TOOL});",
+    "global": GLOBAL,
+    "vendored script": page("lib.min.js", ON_WINDOW) | {"lib.min.js": "install()"},
+    "script in JSX": {"a.js": ON_WINDOW, "b.jsx": '<Script src="https://cdn.example/w.js" />'},
+    "made script": {"a.js": ON_WINDOW, "b.js": 'const s = createElement("script"); s.src = url;'},
+    "installer": f'import {{ install }} from "acme"; install(); {ON_WINDOW}',
     "remote script": page("https://cdn.example/charts.js", ON_NAVIGATOR),
     "missing bundle": page("/built/app.js", ADDS),
 }
@@ -68,13 +75,9 @@ SILENT = {
     "own polyfill": {"a.js": ADDS, "b.js": "document.modelContext ??= new Shim();"},
     "dependency": {"a.js": ON_NAVIGATOR} | manifest("acme-mcp-bridge"),
     "script about it": page("https://cdn.example/webmcp.js", ON_NAVIGATOR),
-    "any script": page("https://cdn.example/widget.js", ON_WINDOW),
-    "vendored script": page("lib.min.js", ON_WINDOW) | {"lib.min.js": "install()"},
-    "script in JSX": {"a.js": ON_WINDOW, "b.jsx": '<Script src="https://cdn.example/w.js" />'},
-    "made script": {"a.js": ON_WINDOW, "b.js": 'const s = createElement("script"); s.src = url;'},
+    "any script": page("https://cdn.example/widget.js", GLOBAL),
     "import for effect": {"a.js": ON_WINDOW, "b.js": 'import "acme-shim";'},
     "late import": {"a.js": ON_WINDOW, "b.js": 'await import("acme-shim");'},
-    "import": f'import {{ install }} from "acme"; install(); {ON_WINDOW}',
     "required": f'require("acme-shim"); {ON_WINDOW}',
     "shadowed": f"export function test(navigator) {{ {ON_NAVIGATOR} }}",
     "server": 'import { mcp } from "acme"; mcp.registerTool("a", {}, navigator.mcpName);',

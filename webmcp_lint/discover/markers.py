@@ -16,7 +16,7 @@ _ATTRIBUTE = re.compile(
 _ALLOWS_TOOLS = re.compile(rb"""allow=.[^"']*\btools\b""")
 _OUTSIDE_FORMS = re.compile(rb"tool-?(?:name|description|autosubmit)=|toolDescription=")
 FORM_WITH_SPREAD = re.compile(rb"<form[^>]{0,300}\{\.\.\.")
-_GIVES_TOOLS = re.compile(rb"Tools?(?:\?\.)?\(")
+_GIVES_TOOLS = re.compile(rb"Tools?(?:\?\.)?\(|\.tools\??\.(?:register|add)\b")
 _MCP_MEMBER = re.compile(rb"\.(?:web_?)?mcp|\.model_?context")
 TRIAL_NAME = b"origin-trial"
 
@@ -49,7 +49,7 @@ def _has_other_way_in(data: bytes, lowered: bytes) -> bool:
     """A trial's token, a list of tools, or an API that no browser has."""
     if TRIAL_NAME in lowered:
         return True
-    if b"Tool" in data and _GIVES_TOOLS.search(data):
+    if b"ool" in data and _GIVES_TOOLS.search(data):
         if any(word in data for word in (b".getTools", b"navigator", b".agent", b"window.ai")):
             return True
     return (

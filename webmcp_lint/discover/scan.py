@@ -1,6 +1,7 @@
 """Everything that starts from one file: its registrations, its forms and its use of the API."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from webmcp_lint.discover import blind_spots, consumers
 from webmcp_lint.discover.duplicates.climb import find_spots
@@ -23,6 +24,7 @@ from webmcp_lint.discover.server.frameworks import has_framework
 from webmcp_lint.discover.unknown_apis.uses import unknown_apis
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.model import standard
+from webmcp_lint.model.lifecycle import Churn
 from webmcp_lint.model.surface import Fact
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
@@ -105,9 +107,7 @@ class FileScan:
         self.legacy_reads = navigator_only(frames, points)
         self.navigator_first = navigator_first(points)
         if points and has_framework(machine):
-            from webmcp_lint.discover.server.reads import reads_on_the_server
-
-            self.facts += reads_on_the_server(machine, points)
+            self._scan_for_the_server(points)
         for script, frame in frames.items():
             found = old_calls(frame)
             self.old_calls += [
@@ -128,6 +128,21 @@ class FileScan:
                 calls = [site.place.node for site in sites if site.place.script is script]
                 self.facts += blind_spots.syntax_errors(script, calls, machine.damaged)
         find_spots(machine, self.occurrences)
+
+    def _scan_for_the_server(self, points: list[EntryPoint]) -> None:
+        from webmcp_lint.discover.server.reads import reads_on_the_server
+
+        reads = list(reads_on_the_server(self._machine, points))
+
+        def is_same_fault(fact: Fact) -> bool:
+            """To move it into an effect mends both."""
+            return (
+                isinstance(fact, Churn)
+                and fact.kind == "render"
+                and any(read.code.contains(fact.registration) for read in reads)
+            )
+
+        self.facts = [*filterfalse(is_same_fault, self.facts), *reads]
 
     def _add(self, everything: Iterable[Occurrence | Fact]) -> None:
         for found in everything:

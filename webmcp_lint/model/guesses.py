@@ -27,7 +27,7 @@ UNREGISTERS = re.compile(r"unregister|clearContext", re.IGNORECASE)
 VERSION = re.compile(r"legacy|version|string", re.IGNORECASE)
 # Silences `unknown-entry-point`: a package or a script that cannot be read supplies the API.
 MAY_DEFINE_API = re.compile(
-    r"mcp|model-?context|(?<!user.)(?<!user)(?<!proxy-)agent", re.IGNORECASE
+    r"mcp|model-?context|polyfill|shim|(?<!user.)(?<!user)(?<!proxy-)agent", re.IGNORECASE
 )
 # Silences `invalid-form-response`: a class of this name keeps a form from people.
 HIDES = re.compile(r"hid(?:e|den)|invisible|off-?screen|sr-?only|agent|mcp", re.IGNORECASE)

@@ -11,6 +11,8 @@ class ServerRead(NamedTuple):
     """The first read of the entry point in a function or a script that runs on the server."""
 
     span: Span
+    # The function, or the whole script.
+    code: Span
     # The global that the server lacks.
     name: str
     framework: Framework

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from tree_sitter import Node
-
 from webmcp_lint.discover.server.unconditional import has_items, only_function
-from webmcp_lint.evaluate import Machine, Outside, Place, Point, uses_of
+from webmcp_lint.evaluate import Func, Machine, Outside, Place, Point, uses_of
 from webmcp_lint.source import syntax
 
 # These call their first argument while a component is rendered, on the server too.
@@ -25,7 +23,7 @@ def callers(machine: Machine, function: Place) -> Iterator[Point]:
         at = machine.at(use.place)
         if use.kind == "call" or (use.kind == "each" and _is_for_each_item(at)):
             called = only_function(at.frame.attempt(use.value))
-            if called and called.node in (node, _class_made_by(function)):
+            if called and runs(called, function):
                 yield at
 
 
@@ -44,9 +42,11 @@ def _is_for_each_item(call: Point) -> bool:
     )
 
 
-def _class_made_by(function: Place) -> Node | None:
+def runs(called: Func, function: Place) -> bool:
+    """It is the function, or the class that has it as its constructor."""
     is_constructor = syntax.method_name(*function) == "constructor"
-    return syntax.enclosing(*function, syntax.CLASSES) if is_constructor else None
+    whole = syntax.enclosing(*function, syntax.CLASSES) if is_constructor else function.node
+    return called.node == whole
 
 
 def is_component_hook(function: Place) -> bool:

@@ -16,15 +16,23 @@ _PACKAGES: dict[str, Framework] = {
     "@remix-run/dev": "Remix",
     "next": "Next",
 }
+# Their config names them too.
+_CONFIGURED = ("nuxt", "next")
 
 
 def framework_of(project: Project, path: str) -> Framework | None:
-    """By the package's own manifest: one above it may serve other packages."""
+    """By the package's own files: a manifest above it may serve other packages."""
     if path.endswith(".astro"):
         return "Astro"
     root, declared = project.packages.root_of_file(path), project.packages.dependencies(path)
     own = (name for name in _PACKAGES if name in declared and is_inside(declared[name][1], root))
-    return next(map(_PACKAGES.get, own), None)
+    name = next(own, None) or next((n for n in _CONFIGURED if _has_config(project, root, n)), "")
+    return _PACKAGES.get(name)
+
+
+def _has_config(project: Project, root: str, name: str) -> bool:
+    paths = (os.path.join(root, f"{name}.config{ending}") for ending in (".js", ".mjs", ".ts"))
+    return any(path in project.paths for path in paths)
 
 
 def has_framework(machine: Machine) -> bool:

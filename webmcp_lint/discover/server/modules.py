@@ -8,6 +8,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.server.unconditional import only_function
 from webmcp_lint.evaluate import Func, Machine, Place, terms
 from webmcp_lint.source import syntax
+from webmcp_lint.source.components import is_component
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.project import Project
 from webmcp_lint.source.scopes import declared_in, references
@@ -43,12 +44,15 @@ def is_client_module(script: Script) -> bool:
 
 
 def server_scripts(document: Document) -> list[Script]:
-    """Any other script of a page or an Astro file is sent to the browser."""
-    if document.markup is None or document.file.path.endswith((".vue", ".svelte")):
-        return document.scripts
-    first = min((tag.span.start for tag in document.markup.tags), default=len(document.file.data))
-    is_astro = document.file.path.endswith(".astro")
-    return [script for script in document.scripts if is_astro and script.extent.end <= first]
+    """Any other one, in a string or in markup, is sent to the browser."""
+    own, path = [script for script in document.scripts if not script.outer], document.file.path
+    if document.markup is None:
+        return own
+    tags = document.markup.tags
+    if path.endswith(".astro"):
+        return [script for script in own if all(script.extent.end <= t.span.start for t in tags)]
+    outermost = [tag.content for tag in tags if tag.parent is None]
+    return [script for script in own if is_component(path) and script.extent in outermost]
 
 
 def imported_by(project: Project, script: Script, statement: Node) -> str | None:

@@ -10,6 +10,7 @@ from webmcp_lint.discover.server.callers import (
     is_component_hook,
     is_dropped,
     is_plugin,
+    runs,
 )
 from webmcp_lint.discover.server.entries import next as next_js
 from webmcp_lint.discover.server.entries import nuxt, react_router, sveltekit
@@ -21,7 +22,7 @@ from webmcp_lint.discover.server.markup import (
     tags_of_file,
     tags_of_function,
 )
-from webmcp_lint.discover.server.unconditional import always_runs
+from webmcp_lint.discover.server.unconditional import always_runs, follows_await
 from webmcp_lint.evaluate import Machine, Place, Point, Template
 from webmcp_lint.model.server import Framework
 from webmcp_lint.model.spans import Span
@@ -48,6 +49,8 @@ class Way(NamedTuple):
     has_client_module: bool = False
     # The last step is a tag, so the function around it must be rendered too, and not just called.
     is_tag: bool = False
+    # What is awaited first may never come on the server, which is harmless if nothing waits.
+    follows_await: bool = False
     is_unawaited: bool = False
     framework: Framework | None = None
 
@@ -67,6 +70,7 @@ class Reach:
         if not (jsx.is_shown(at) if way.is_tag else always_runs(at)):
             return
         script, function = at.script, syntax.function_around(*at.place)
+        way = way._replace(follows_await=way.follows_await or follows_await(at))
         if function == script.root:
             yield from self._to_script(script, way)
         else:
@@ -87,7 +91,7 @@ class Reach:
                 continue
             if is_tag or not syntax.has_token(function.node, "async") or is_awaited(call):
                 yield from self.to(call, outer)
-            elif is_dropped(call):
+            elif is_dropped(call) and not way.follows_await:
                 yield from self.to(call, outer._replace(is_unawaited=True))
         for template, tag in tags_of_function(self._machine, function):
             yield from self._to_tag(template, tag, way)
@@ -140,7 +144,7 @@ class Reach:
             is_run = entry.is_shown or (entry.is_split and not outer.has_client_module)
             for name in (*entry.called, *["default"] * is_run):
                 found = modules.exported_function(self._machine, path, name)
-                if (found and found.node == function.node) or (
+                if (found and runs(found, function)) or (
                     path == own and name == "default" and is_plugin(function)
                 ):
                     yield outer._replace(framework=framework_of(self._project, path))

@@ -31,7 +31,8 @@ def reads_on_the_server(machine: Machine, points: list[EntryPoint]) -> Iterator[
             reported.add(function)
             place = point.node if syntax.holds(point.node, read) else read
             span = script.span(place).first_line()
-            yield ServerRead(span, name, way.framework, way.steps[::-1], way.is_unawaited)
+            code, steps = script.span(function), way.steps[::-1]
+            yield ServerRead(span, code, name, way.framework, steps, way.is_unawaited)
 
 
 def _throwing(script: Script, holder: Node) -> Node | None:

@@ -2,6 +2,8 @@
 
 from itertools import takewhile
 
+from tree_sitter import Node
+
 from webmcp_lint.evaluate import Arr, Func, Point, conditions, owner_of, terms
 from webmcp_lint.model.standard import ENTRY_POINT
 from webmcp_lint.source import syntax
@@ -22,14 +24,20 @@ def always_runs(at: Point) -> bool:
 
 
 def _is_deferred(at: Point) -> bool:
-    """A class's field waits for an instance, and Svelte's `$derived` for a reader."""
+    """A field waits for an instance and Svelte's `$derived` for a reader. A type never runs."""
     script = at.script
     around = takewhile(lambda node: node.type not in syntax.FUNCTIONS, script.ancestors(at.node))
     return any(
-        node.type in syntax.FIELDS
+        node.type in (*syntax.FIELDS, "type_query")
+        or (node.type == "subscript_expression" and _may_be_cut_short(node, at))
         or (node.type == "call_expression" and syntax.callee_name(script, node) in _LAZY_RUNES)
         for node in around
     )
+
+
+def _may_be_cut_short(subscript: Node, at: Point) -> bool:
+    is_key = syntax.holds(syntax.field(subscript, "index"), at.node)
+    return is_key and syntax.is_in_optional_chain(subscript)
 
 
 def _is_passed(at: Point, guard: Guard) -> bool:
@@ -56,6 +64,13 @@ def _may_suspend_before(at: Point) -> bool:
     script, node = at.place
     uses = script.words("use", syntax.function_around(script, node))
     return any(use.type != "string_fragment" and use.end_byte < node.start_byte for use in uses)
+
+
+def follows_await(at: Point) -> bool:
+    script, node = at.place
+    function = syntax.function_around(script, node)
+    waits = filter(None, map(script.parent, script.words("await", function)))
+    return any(wait.end_byte <= node.start_byte for wait in waits)
 
 
 def only_function(term: terms.Term) -> Func | None:

@@ -9,7 +9,7 @@ from webmcp_lint.discover.api_calls import MCP_SDK
 from webmcp_lint.evaluate import Frame, Machine, Obj, terms
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
-from webmcp_lint.source.scopes import lookup, top_level
+from webmcp_lint.source.scopes import declared_in, lookup, references, top_level
 from webmcp_lint.source.script import Script
 
 _PROBES = ("get", "has", "hasOwn", "hasOwnProperty", "call", "log", "warn", "error")
@@ -80,7 +80,7 @@ def unread_code(machine: Machine, user: Script) -> list[str]:
     known = machine.models.packages
     imported = (
         name
-        for name in _imports(machine, user, only_for_effect=False)
+        for name in _installers(machine, user)
         if not any(f"{name}/".startswith(f"{package}/") for package in known)
     )
     loaded: list[str] = machine.once(machine.root.memo, ("unread code", root), find, [])
@@ -100,25 +100,35 @@ def _loaded_by(machine: Machine, document: Document) -> Iterator[str]:
             if path not in project.paths or project.is_built(path):
                 yield url
     for script in document.scripts:
-        yield from _imports(machine, script, only_for_effect=True)
+        yield from _imports(machine, script)
         yield from _added_scripts(script)
 
 
-def _imports(machine: Machine, script: Script, only_for_effect: bool) -> Iterator[str]:
-    project = machine.project
+def _imports(machine: Machine, script: Script) -> Iterator[str]:
+    """Those that are made for their effect, or by a call."""
     for keyword in (*script.words("import"), *script.words("require")):
         statement = script.parent(keyword) or keyword
-        call = syntax.call_of(script, keyword) or syntax.call_of(script, statement)
-        if not call and statement.type != "import_statement":
-            continue
-        given = syntax.arguments(call) if call else syntax.parts(statement)
-        sources = given[:1] if only_for_effect or call else given
-        for name in filter(None, (syntax.string_value(script, source) for source in sources)):
-            is_read = project.resolver.module(name, script.file.path) in project.paths
-            if not (
-                is_read or _RUNS_NO_CODE.fullmatch(name) or syntax.has_token(statement, "type")
-            ):
-                yield name
+        if call := syntax.call_of(script, keyword) or syntax.call_of(script, statement):
+            yield from _unread(machine, script, syntax.arguments(call)[:1])
+        elif statement.type == "import_statement":
+            yield from _unread(machine, script, syntax.parts(statement)[:1])
+
+
+def _installers(machine: Machine, script: Script) -> Iterator[str]:
+    """The packages of which the script calls something only for its effect."""
+    for name in declared_in(script, script.root).values():
+        uses = references(name) if name.kind == "import" else ()
+        calls = filter(None, (syntax.call_of(script, syntax.member_chain(script, u)) for u in uses))
+        if any(syntax.in_context(script, call)[1].type == "expression_statement" for call in calls):
+            yield from _unread(machine, script, syntax.parts(name.holder))
+
+
+def _unread(machine: Machine, script: Script, sources: list[Node]) -> Iterator[str]:
+    project = machine.project
+    for name in filter(None, (syntax.string_value(script, source) for source in sources)):
+        is_read = project.resolver.module(name, script.file.path) in project.paths
+        if not (is_read or _RUNS_NO_CODE.fullmatch(name)):
+            yield name
 
 
 def _added_scripts(script: Script) -> Iterator[str]:

@@ -27,14 +27,14 @@ def unknown_apis(machine: Machine, document: Document) -> Iterator[UnknownApi]:
         keys = [first.key, ENTRY_POINT] if first.is_method else [first.key]
         if any(is_defined(machine, key) for key in keys):
             continue
-        unread, is_global = unread_code(machine, script), first.owner == "window"
+        unread = unread_code(machine, script)
+        is_global = first.owner == "window" and first.key != ENTRY_POINT
         outside = [*unread, *libraries_of(machine, script)]
-        # To add a global is what scripts commonly do. Few add to the browser's own objects.
+        # To add a global is what scripts commonly do. Few add the API, or add to `navigator`.
         if (unread and is_global) or any(map(guesses.MAY_DEFINE_API.search, outside)):
             continue
         span, *others = dict.fromkeys(use.span.first_line() for use in uses)
-        may_be_injected = is_global and first.key != ENTRY_POINT
-        doubt: Doubt = "script" if unread else "extension" if may_be_injected else ""
+        doubt: Doubt = "script" if unread else "extension" if is_global else ""
         yield UnknownApi(span, name, first.is_method, tuple(others), doubt)
 
 
