@@ -104,11 +104,7 @@ def _in_a_render(route: Route) -> Point | None:
     return next((s.at for s in steps if renders(s.at.frame.at(s.function))), None)
 
 
-def churn_of_list(listed: Dependencies, registration: Point) -> Iterator[Churn]:
-    if _COMPILER not in registration.machine.project.packages.dependencies(
-        listed.at.span.file.path
-    ):
-        for item, made in made_each_render(listed):
-            yield Churn(
-                "dependency", item.span, registration.span.first_line(), made.span.first_line()
-            )
+def churn_of_list(listed: Dependencies | None, registration: Point) -> Iterator[Churn]:
+    installed = registration.machine.project.packages.dependencies(registration.span.file.path)
+    for item, made in made_each_render(listed) if listed and _COMPILER not in installed else ():
+        yield Churn("dependency", item.span, registration.span.first_line(), made.span.first_line())

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from webmcp_lint.discover import blind_spots
 from webmcp_lint.discover.api_calls import ApiCall
 from webmcp_lint.discover.lifecycle import calls, signals, teardown
+from webmcp_lint.discover.lifecycle.dependencies import dependencies_of
 from webmcp_lint.discover.lifecycle.freshness import stale_reads
 from webmcp_lint.discover.lifecycle.losses import losses
-from webmcp_lint.discover.lifecycle.renders import churn
+from webmcp_lint.discover.lifecycle.renders import churn, churn_of_list
 from webmcp_lint.discover.lifecycle.routes import routes_to
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.definitions import (
@@ -46,6 +47,8 @@ class SiteScan:
             self._scan()
         if site.call and site.call.how == "call" and not site.call.is_detached:
             self._scan_lifetime(site.call, at)
+        elif site.library and site.library.behaviour.takes_dependencies:
+            self.facts += machine.gather(churn_of_list(dependencies_of(at), at))
 
     def _scan_lifetime(self, call: ApiCall, at: Point) -> None:
         routes, gather = routes_to(at), self._machine.gather
