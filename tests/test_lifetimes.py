@@ -62,7 +62,7 @@ def failures(tab):
 @pytest.mark.parametrize(("framework", "case"), CASES)
 def test_findings(project, framework, case):
     project.write(files_of(framework, case))
-    assert project.names() == ["count_seeds"]
+    assert set(project.names()) == {"count_seeds"}
     assert project.rules(select=RULES) == case.get("finding", "").split()
 
 

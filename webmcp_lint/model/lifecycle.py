@@ -44,9 +44,10 @@ class StaleRead(NamedTuple):
     unlisted  a list of dependencies lacks it
     latched   a run-once flag skips the runs that would renew it
     copied    it is a copy of a reactive value, taken once
+    ref       it is in a ref that starts as the state, and that nothing updates
     """
 
-    kind: Literal["unlisted", "latched", "copied"]
+    kind: Literal["unlisted", "latched", "copied", "ref"]
     # The list, the flag or the copy.
     span: Span
     tool: str | None

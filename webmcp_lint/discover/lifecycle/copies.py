@@ -1,15 +1,16 @@
-"""Copies of reactive values in Vue, Svelte and Angular, which do not follow their source."""
+"""Copies of state that do not follow it: of a reactive value, or in a ref that nothing updates."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from webmcp_lint.discover.lifecycle.captures import free_reads, name_read
+from webmcp_lint.discover.lifecycle.captures import captures, free_reads, name_read
+from webmcp_lint.discover.lifecycle.latches import is_ref
 from webmcp_lint.evaluate import Func, Place, Point, reactivity_of, terms
 from webmcp_lint.model.lifecycle import StaleRead
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import Variable, assignments, lookup
+from webmcp_lint.source.scopes import Variable, assignments, lookup, references
 
 _DEEPEST = 2
 _SETTERS = ("set", "update")
@@ -31,6 +32,30 @@ def stale_copies(execute: Point, tool: str | None) -> Iterator[StaleRead]:
             is_live = any(other.made == cell.made for part in code for other in _cells_in(part))
             if copy and not is_live and _is_changed(cell, _DEEPEST):
                 yield StaleRead("copied", copy.span, tool, read.span, name_read(read))
+
+
+def stale_refs(execute: Point, tool: str | None) -> Iterator[StaleRead]:
+    for read in (read for part in _with_helpers(execute, _DEEPEST) for read in free_reads(part)):
+        ref = lookup(read.script, syntax.chain_start(read.node))
+        if ref and ref.start and is_ref(read.frame, ref) and _is_only_read(ref):
+            made = read.frame.around(ref.start).at(ref.start)
+            is_state = any(any(captures(made.frame.at(n))) for n in syntax.arguments(made.node))
+            if is_state and _is_the_answer(read):
+                yield StaleRead("ref", made.span, tool, read.span, name_read(read))
+
+
+def _is_only_read(ref: Variable) -> bool:
+    script = ref.script
+    wholes = (syntax.member_chain(script, use) for use in references(ref))
+    return all(n.type in syntax.MEMBERS and not syntax.assignment_to(script, n) for n in wholes)
+
+
+def _is_the_answer(read: Point) -> bool:
+    """A first value that is compared with, or set again, is kept on purpose."""
+    script, above = read.script, syntax.in_context(*read.place)[1]
+    taken = syntax.call_taking(script, read.node)
+    is_set = taken and terms.hosts(read.frame.ask(syntax.callee(taken[0])), "setter")
+    return not is_set and above.type != "binary_expression"
 
 
 def _with_helpers(function: Point, depth: int) -> Iterator[Point]:

@@ -64,6 +64,8 @@ def _triggers_of(origin: Origin, depth: int) -> set[Source] | None:
         return triggers(dependencies_of(origin.memos[0]), depth)
     if origin.kind in ("state", "snapshot", "prop"):
         return {source_key(origin)}
+    if origin.kind == "code" and _knows_no_state(origin.at):
+        return set()
     nodes = [*syntax.descendants(origin.at.node)]
     makes = any(n.type in (*_NEW_OBJECTS, *syntax.FUNCTIONS, "call_expression") for n in nodes)
     if origin.kind == "unknown" or (makes and not _is_text(origin.at)):
@@ -71,6 +73,14 @@ def _triggers_of(origin: Origin, depth: int) -> set[Source] | None:
     names = [origin.at.frame.at(node) for node in nodes if node.type in syntax.NAMES]
     wholes = [at.frame.at(syntax.member_chain(*at.place)) for at in names]
     return triggers(Dependencies(origin.at, wholes), depth)
+
+
+def _knows_no_state(at: Point) -> bool:
+    """A package's hook that is given nothing, such as a router's, does not follow ours."""
+    if at.node.type != "call_expression" or syntax.arguments(at.node):
+        return False
+    called = at.frame.ask(syntax.callee(at.node))
+    return isinstance(called, Outside) and bool(called.module)
 
 
 def _is_text(at: Point) -> bool:

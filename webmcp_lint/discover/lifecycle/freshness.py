@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.discover.lifecycle import renders
 from webmcp_lint.discover.lifecycle.captures import captures
-from webmcp_lint.discover.lifecycle.copies import stale_copies
+from webmcp_lint.discover.lifecycle.copies import stale_copies, stale_refs
 from webmcp_lint.discover.lifecycle.routes import Route, routes_to
 from webmcp_lint.evaluate import Func, Obj, Point, reactivity_of, terms
 from webmcp_lint.model.libraries import Library
@@ -28,6 +28,7 @@ def _stale_reads(
     copies, captured = list(stale_copies(execute, name)), list(captures(execute))
     routes = routes_to(at) if copies or captured else []
     yield from () if any(map(_is_reactive, routes)) else copies
+    yield from stale_refs(execute, name)
     if captured and library:
         yield from renders.stale_in_hook(execute, captured, name, at)
     for route in routes if captured else ():

@@ -44,8 +44,9 @@ def _writes(flag: Point) -> Iterator[Node | None]:
 
 def is_ref(frame: Frame, variable: Variable) -> bool:
     start = variable.start and syntax.unwrap(variable.start)
-    is_call = start is not None and start.type == "call_expression"
-    return bool(start and is_call and reactivity_of(frame.around(start).at(start)) == "steady")
+    if start is None or start.type != "call_expression":
+        return False
+    return reactivity_of(frame.around(start, variable.script).at(start)) == "ref"
 
 
 def ref_writes(ref: Variable) -> list[Node | None]:

@@ -26,7 +26,7 @@ from webmcp_lint.source.script import Script
 _MOST_HOPS = 24
 _MOST_CALLERS = 8
 _STATE_HOOKS = ("pair", "snapshot", "context")
-_OTHER_HOOKS = ("listed", "memo", "callback", "steady")
+_OTHER_HOOKS = ("listed", "memo", "callback", "ref")
 
 Keys = tuple[str, ...]
 Kind = Literal["state", "snapshot", "prop", "code", "unknown"]
@@ -278,7 +278,7 @@ def _of_call(at: Point, trace: _Trace) -> Iterator[Origin]:
         yield from _of_result(made.frame.at(made.node), trace._replace(memos=(*trace.memos, at)))
     elif not kind and (function := entered_by(at)) and uses_hooks(function):
         yield from _of_result(function, trace)
-    elif kind != "steady":
+    elif kind not in ("steady", "ref"):
         yield trace.ends("code", at)
 
 

@@ -24,13 +24,14 @@ Role = Literal["", "effect", "teardown", "timer"]
 # memo       it gives its callback's result, made anew when an item of its list changes
 # callback   it gives its callback, replaced when an item of its list changes
 # steady     it gives one thing for all renders, through which the latest value is read
+# ref        it gives one holder for all renders, which starts with its argument
 # listed     it runs its callback again when an item of its list changes
 # cell       it gives a holder, which is read anew each time
 # live       it gives a variable, which is read anew each time
 # tracking   it runs its callback again when a cell that this read changes
 # watching   it runs its callback when the cells that it is given change
 Reactivity = Literal[
-    "", "pair", "snapshot", "context", "memo", "callback", "steady", "listed",
+    "", "pair", "snapshot", "context", "memo", "callback", "steady", "ref", "listed",
     "cell", "live", "tracking", "watching",
 ]  # fmt: skip
 

@@ -155,7 +155,8 @@ MODELS = [
         reactivity={
             **dict.fromkeys(("useState", "useReducer"), "pair"),
             **dict.fromkeys(("useSyncExternalStore", "useDeferredValue"), "snapshot"),
-            **dict.fromkeys(("useRef", "useEffectEvent"), "steady"),
+            "useEffectEvent": "steady",
+            "useRef": "ref",
             **dict.fromkeys(_EFFECTS, "listed"),
             "useContext": "context",
             "useMemo": "memo",
@@ -167,5 +168,9 @@ MODELS = [
         unmount_methods=("componentWillUnmount",),
     ),
     Model(("react-redux",), reactivity={"useSelector": "snapshot", "useDispatch": "steady"}),
+    Model(
+        ("react-router", "react-router-dom"),
+        reactivity=dict.fromkeys(("useParams", "useLocation"), "snapshot"),
+    ),
     Model(("@tanstack/react-query",), reactivity={"useQuery": "snapshot"}),
 ]

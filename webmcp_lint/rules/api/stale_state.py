@@ -7,6 +7,7 @@ from webmcp_lint.model.surface import Package, shorten
 from webmcp_lint.rules.base import Context, Report, rule
 
 _MOST_SHOWN = 3
+_SINCE = {"copied": "when it was copied", "ref": "the first render"}
 
 
 @rule(Package, Severity.WARNING)
@@ -17,8 +18,9 @@ def check(package: Package, context: Context) -> Iterator[Report]:
     so this is hard to see in use.
 
     In React, the value must be a dependency of the effect, and of each `useMemo` and
-    `useCallback` on the way to it. A ref, a setter, `useEffectEvent` and a hook that keeps the
-    latest callback are left alone. State is followed through props, contexts and your own hooks.
+    `useCallback` on the way to it. A ref that is updated, a setter, `useEffectEvent` and a hook
+    that keeps the latest callback are left alone. State is followed through props, contexts and
+    your own hooks.
 
     In Vue, Svelte and Angular, the fault is a copy that is taken once, such as
     `const count = basket.value.length` outside `execute`.
@@ -66,11 +68,11 @@ def check(package: Package, context: Context) -> Iterator[Report]:
         tools = [*dict.fromkeys(read.tool for read in reads)]
         who = f"`{shorten(tools[0])}` keeps" if len(tools) == 1 and tools[0] else "Tools keep"
         values = _listed([read.name for read in reads])
-        since = "it was copied" if reads[0].kind == "copied" else "the tool was registered"
+        since = _SINCE.get(reads[0].kind, "an earlier render")
         places = [*dict.fromkeys(read.read for read in reads)][:_MOST_SHOWN]
         yield Report(
             span.first_line(),
-            f"{who} {values} from when {since}, so agents work with old data after a change",
+            f"{who} {values} from {since}, so agents work with old data after a change",
             _advice(reads),
             related=tuple(Related(place.first_line(), "read here") for place in places),
         )
@@ -87,6 +89,8 @@ def _advice(reads: list[StaleRead]) -> str:
     by_ref = "read the latest value through a ref that each render updates"
     if reads[0].kind == "copied":
         return "Read the reactive value itself inside `execute`."
+    if reads[0].kind == "ref":
+        return "Set its `current` to the latest value after each render."
     if reads[0].kind == "latched":
         return f"This flag stops the effect from registering again, so {by_ref}."
     if all(read.is_in_scope for read in reads):
