@@ -44,6 +44,13 @@ class Tab:
     def names(self):
         return [tool["name"] for tool in self.tools()]
 
+    def leave_and_return(self, path):
+        """Go to another page and back, to the one that the back/forward cache has kept."""
+        self.page.evaluate("(path) => { window.isKept = true; location.href = path; }", path)
+        self.page.wait_for_url(f"**/{path}")
+        self.page.go_back(wait_until="commit")
+        assert self.page.evaluate("window.isKept")
+
     def call(self, tool, /, **given):
         """What an agent gets: `result`, `error`, `hangs` or `absent`."""
         return self.page.evaluate(CALL_TOOL, [tool, given])

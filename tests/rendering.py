@@ -51,7 +51,11 @@ MOUNTS = {
 def bundle(project, node, files):
     """Write an index.html that renders the project's `App`."""
     kind = next(kind for kind in MOUNTS if f"App.{kind}" in files)
-    entry = f'import App from "./App.{kind}"; {MOUNTS[kind]}'
+    bundle_script(project, node, f'import App from "./App.{kind}"; {MOUNTS[kind]}')
+
+
+def bundle_script(project, node, entry):
+    """Write an index.html that runs this module."""
     script = f"const [folder, entry] = {json.dumps([str(project.path), entry])};{BUNDLE}"
     more = {"env": {"NODE_ENV": "production"}, "cwd": ROOT / "tests/node"}
     done = project.run("--input-type=module", command=node, input=script, **more)

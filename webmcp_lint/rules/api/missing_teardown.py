@@ -11,8 +11,8 @@ _DEAD_ABORTS = {
     ),
     "ignored": (
         "this is returned, but nothing takes it",
-        "Abort in the cleanup that the framework runs: the function that a React or Svelte "
-        "effect returns when it is not `async`, or an unmount hook.",
+        "Return this cleanup from the effect itself, which must not be `async`. "
+        "In Vue or Angular, call it in an unmount hook.",
     ),
 }
 

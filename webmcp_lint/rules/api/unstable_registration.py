@@ -5,15 +5,15 @@ from webmcp_lint.model.lifecycle import Churn
 from webmcp_lint.model.surface import shorten
 from webmcp_lint.rules.base import Context, Report, rule
 
-_ANEW = "so the tools are removed and registered again on each one"
+_ANEW = "so each render removes the tools and registers them again"
 _TEXTS = {
     "dependency": (
-        f"`{{}}` is a new value in every render, {_ANEW}",
+        f"`{{}}` is made anew every time, {_ANEW}",
         "Move it out of the component or into the effect, or keep it with `useMemo` or "
         "`useCallback`.",
     ),
     "unlisted": (
-        f"This `{{}}` has no list of dependencies and runs after every render, {_ANEW}",
+        f"This `{{}}` has no list of dependencies, {_ANEW}",
         "Give it a list of the state and props that the tools read.",
     ),
     "render": (
