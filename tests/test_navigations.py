@@ -7,7 +7,7 @@ from sites import build, install
 RULES = ["lost-registration", "missing-teardown", "stale-state"]
 OFFER = """
 const offer = (signal, execute = () => 1) => document.modelContext
-  .registerTool({ name: "count_seeds", description: "Count the seed packets.", execute }, { signal })
+  .registerTool({ name: "count_seeds", description: "Count the seeds.", execute }, { signal })
   .catch((error) => { window.refusal = error.name; });
 """
 ONCE = "const stop = new AbortController(); offer(stop.signal);"
@@ -112,12 +112,12 @@ import "@angular/compiler";
 import { Component, effect, provideZonelessChangeDetection, signal } from "@angular/core";
 import { bootstrapApplication } from "@angular/platform-browser";
 OFFER
+@Component({ selector: "#root", template: '<button (click)="add()">Add</button>' })
 class Tray {
   packets = signal(0);
   constructor() { BODY }
   add() { this.packets.update((count) => count + 1); }
 }
-Component({ selector: "#root", template: '<button (click)="add()">Add</button>' })(Tray);
 bootstrapApplication(Tray, { providers: [provideZonelessChangeDetection()] });
 """
 
@@ -139,10 +139,11 @@ bootstrapApplication(Tray, { providers: [provideZonelessChangeDetection()] });
     ],
 )
 def test_angulars_signals(project, need, open_tab, body, expected):
-    project.write({"tray.js": ANGULAR.replace("OFFER", OFFER).replace("BODY", body)})
+    project.write({"tsconfig.json": '{"compilerOptions": {"experimentalDecorators": true}}'})
+    project.write({"tray.ts": ANGULAR.replace("OFFER", OFFER).replace("BODY", body)})
     assert project.rules(select=RULES) == expected
     install(project)
-    bundle_script(project, need("node"), 'import "./tray.js";')
+    bundle_script(project, need("node"), 'import "./tray.ts";')
     tab = open_tab()
     tab.page.click("button")
     is_stale = tab.call("count_seeds") != {"result": "1"}

@@ -21,6 +21,8 @@ from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 
 _TYPES = ("type_annotation", "type_arguments", "type_query", "type_alias_declaration")
+# A client for requests has a `get` too.
+_METHODS_OF_DATA = BUILT_IN_METHODS - {"get", "addEventListener"}
 
 Source = tuple[Place, tuple[str, ...]]
 
@@ -98,7 +100,7 @@ def _is_kept_fresh(code: Point) -> bool:
 def _may_be_an_action(read: Point, is_called: bool) -> bool:
     """A store's or a parent's function is most often the same one in every render."""
     if is_called:
-        return syntax.member_name(*read.place) not in BUILT_IN_METHODS
+        return syntax.member_name(*read.place) not in _METHODS_OF_DATA
     return any(isinstance(term, Func) for term in terms.options(read.frame.ask(read.node)))
 
 
