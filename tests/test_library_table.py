@@ -1,5 +1,6 @@
 """Each row of the table of libraries, against a real release in Chromium."""
 
+from helpers import ROOT
 from releases import RELEASES, bundle_page
 
 from webmcp_lint.model.behaviours import Conversions, rows_for
@@ -66,13 +67,12 @@ def differences(row, seen):
 
 def test_hooks_do_what_their_rows_say(project, need, open_tab):
     rows, run = prober(project, need, open_tab, "hook-probe.js", BEHAVIOURS)
-    wrong = [
-        f"{release.alias} {cell}"
-        for release, row in rows.items()
-        for cell in differences(
-            row, run("inBrowser", release, True) | run("recorded", release, False)
-        )
-    ]
+    wrong = []
+    for release, row in rows.items():
+        seen = run("inBrowser", release, True) | run("recorded", release, False)
+        wrong += [f"{release.alias} {cell}" for cell in differences(row, seen)]
+        # This is why `stale-state` leaves React's hooks alone.
+        assert seen["keeps_latest_execute"] or release.package in FRAMEWORKS, release
     assert not wrong, "\n".join(wrong)
 
 
@@ -96,3 +96,8 @@ def test_every_row_has_a_release_that_is_run():
             if not any(version.satisfies(key) for version in versions):
                 unrun.setdefault(package, []).append(key)
     assert unrun == NOT_RUN
+
+
+def test_every_package_of_the_table_is_documented():
+    page = (ROOT / "docs/libraries.md").read_text(encoding="utf-8")
+    assert [package for package in {*BEHAVIOURS, *POLYFILLS} if f"`{package}`" not in page] == []

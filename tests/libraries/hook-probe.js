@@ -54,7 +54,6 @@ export async function recorded(load, framework) {
     return calls[0]?.[0];
   }
   const call = async (tool) => (0, tool.execute)({}, { signal: new AbortController().signal });
-  const registersTwice = async (argumentsAt) => (await mount(argumentsAt), calls.length > 1);
   const found = {};
 
   const marking = (key) => () => (found.callback_key = key);
@@ -78,18 +77,19 @@ export async function recorded(load, framework) {
   found.output_schemas = await schemasUnder("outputSchema");
 
   const schema = found.input_schemas.json_schema === "raw" ? plainSchema : zod3Shape;
-  const objects = () => ({ inputSchema: schema(), outputSchema: schema(), annotations: { readOnlyHint: true } });
-  const fields = { ...objects(), title: "Find books", exposedTo: ["https://partner.example"] };
+  const fields = {
+    title: "Find books",
+    inputSchema: schema(),
+    outputSchema: schema(),
+    annotations: { readOnlyHint: true },
+    exposedTo: ["https://partner.example"],
+  };
   const tool = await mount(() => [{ ...running(() => 1), ...fields }]);
   const received = { ...tool, exposedTo: calls[0][1]?.exposedTo, result: returned, exception: thrown };
   found.passes_on = keysWhere({ ...fields, result, exception }, (value, key) => received[key] === value);
   found.drops = keysWhere(fields, (_, key) => received[key] === undefined);
 
-  found.compared_by_identity = [];
-  for (const key of Object.keys(objects())) {
-    const isNew = await registersTwice(() => [{ ...running(() => 1), [key]: objects()[key] }]);
-    if (isNew) found.compared_by_identity.push(key);
-  }
-  found.takes_dependencies = await registersTwice((render) => [running(() => 1), [render]]);
+  await mount((render) => [running(() => 1), [render]]);
+  found.takes_dependencies = calls.length > 1;
   return found;
 }

@@ -53,12 +53,8 @@ class Behaviour(NamedTuple):
     keeps_this: bool | None = None
     input_schemas: Conversions = Conversions()
     output_schemas: Conversions = Conversions()
-    # A React hook calls the `execute` of the latest render, with no list of dependencies.
-    keeps_latest_execute: bool | None = None
     # A React hook adds its second argument to the dependencies of its effect.
     takes_dependencies: bool | None = None
-    # The fields for which a React hook registers the tool anew whenever it gets a new object.
-    compared_by_identity: frozenset[str] = frozenset()
 
 
 class Supply(NamedTuple):

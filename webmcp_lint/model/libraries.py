@@ -107,7 +107,6 @@ LIBRARIES = (
 )
 
 _OPTIONAL = frozenset(("title", "outputSchema", "annotations", "exposedTo"))
-_COMPARED = frozenset(("inputSchema", "outputSchema", "annotations"))
 # Only a schema that can give its own JSON Schema is converted. Any other is emptied, or refused.
 _OWN_JSON_OR_EMPTY = UNCONVERTED._replace(
     zod3="empty",
@@ -140,21 +139,14 @@ _MCP_B_0 = Behaviour(
     keeps_this=False,
     input_schemas=Conversions(zod3="throws", zod3_shape="converted"),
     output_schemas=Conversions(zod3="throws", zod3_shape="converted"),
-    keeps_latest_execute=True,
     takes_dependencies=False,
-    compared_by_identity=_COMPARED,
 )
-_MCP_B_1 = _MCP_B_0._replace(
-    takes_dependencies=True, compared_by_identity=frozenset(("inputSchema",))
-)
-_MCP_B_2 = _MCP_B_0._replace(
-    takes_dependencies=True,
+_MCP_B_1 = _MCP_B_0._replace(takes_dependencies=True)
+_MCP_B_2 = _MCP_B_1._replace(
     input_schemas=_ZOD3_SHAPES,
     output_schemas=_ZOD3_SHAPES,
     passes_on=frozenset(("annotations",)),
 )
-# Not run: these releases lie between two that were.
-_MCP_B_UNRUN = agreed([_MCP_B_1, _MCP_B_2])
 _MCP_B_2_3 = _MCP_B_2._replace(
     input_schemas=_OWN_JSON_OR_EMPTY._replace(
         zod3_shape="converted", zod4_shape="untyped", arktype="empty"
@@ -166,7 +158,6 @@ _MCP_B_4 = _MCP_B_2._replace(
     brings_polyfill=False,
     input_schemas=_OWN_JSON_OR_EMPTY._replace(zod3_shape="converted", zod4_shape="converted"),
     output_schemas=_ALL_OF_ZOD,
-    compared_by_identity=frozenset(),
 )
 _MCP_B_5 = _MCP_B_4._replace(
     callback_key="execute",
@@ -184,7 +175,7 @@ _THIN_HOOK = Behaviour(
     input_schemas=UNCONVERTED,
 )
 _HANDS_ALL_ON = _THIN_HOOK._replace(
-    passes_on=_COMPARED | {"result", "exception"},
+    passes_on=_THIN_HOOK.passes_on | {"outputSchema", "result", "exception"},
     drops=frozenset(("title", "exposedTo")),
     output_schemas=UNCONVERTED,
 )
@@ -193,16 +184,24 @@ _ANGULAR = _HANDS_ALL_ON._replace(
     passes_on=_HANDS_ALL_ON.passes_on | {"title"},
     drops=frozenset(("exposedTo",)),
 )
+_NUXT = Behaviour(
+    reads_document=False,
+    brings_polyfill=True,
+    passes_on=frozenset(("inputSchema", "result", "exception")),
+    drops=_OPTIONAL,
+    input_schemas=UNCONVERTED,
+)
 
 # Each package's rows, oldest first. Nothing is known of a version that has no row.
 BEHAVIOURS: Mapping[str, Sequence[tuple[str, Behaviour]]] = {
+    # A row made by `agreed` is not run. It lies between two that are.
     _MCP_B: (
         ("<0.3", _MCP_B_0),
         ("0.3 - 0", agreed([_MCP_B_0, _MCP_B_1])),
         ("1.0 - 1.1", _MCP_B_1),
-        ("1.2 - 1.5", _MCP_B_UNRUN),
+        ("1.2 - 1.5", agreed([_MCP_B_1, _MCP_B_2])),
         ("1.6", _MCP_B_2._replace(output_schemas=UNCONVERTED)),
-        ("1.7 - 1", _MCP_B_UNRUN),
+        ("1.7 - 1", agreed([_MCP_B_1, _MCP_B_2])),
         ("2.0", _MCP_B_2),
         ("2.1 - 2.2", agreed([_MCP_B_2, _MCP_B_2_3])),
         ("2.3 - 2", _MCP_B_2_3),
@@ -211,32 +210,16 @@ BEHAVIOURS: Mapping[str, Sequence[tuple[str, Behaviour]]] = {
         ("5", _MCP_B_5),
     ),
     "usewebmcp": (("5", _MCP_B_5),),
-    "use-webmcp-tool": (("0.2", _THIN_HOOK._replace(keeps_this=False, keeps_latest_execute=True)),),
+    "use-webmcp-tool": (("0.2", _THIN_HOOK._replace(keeps_this=False)),),
     # It takes a function for a getter, and a type of arktype is one.
     "@vueuse/core": (
         ("15", _THIN_HOOK._replace(input_schemas=UNCONVERTED._replace(arktype="empty"))),
     ),
     "@angular/core": (("22", _ANGULAR),),
-    "react-webmcp": (
-        (
-            "<0.4",
-            _HANDS_ALL_ON._replace(reads_document=False, keeps_latest_execute=True),
-        ),
-    ),
+    "react-webmcp": (("<0.4", _HANDS_ALL_ON._replace(reads_document=False)),),
     # Not run: read in its source.
     "webmcp-kit": (("<=0.1.1", Behaviour(reads_document=False)),),
-    "nuxt-mcp-b": (
-        (
-            "1",
-            Behaviour(
-                reads_document=False,
-                brings_polyfill=True,
-                passes_on=frozenset(("inputSchema", "result", "exception")),
-                drops=_OPTIONAL,
-                input_schemas=UNCONVERTED,
-            ),
-        ),
-    ),
+    "nuxt-mcp-b": (("1", _NUXT),),
 }
 
 _NAVIGATOR, _BOTH = ("navigator",), ("document", "navigator")
@@ -253,6 +236,7 @@ def _old_polyfill(
 
 
 def _global(*methods: str) -> PolyfillRow:
+    """Versions 3 and 4 hand the browser a tool as it is written."""
     with_native = Supply(_BOTH, methods)
     without = Supply(_BOTH, methods, (CONFIRM,), input_schemas=_ALL_OF_ZOD)
     return PolyfillRow(with_native, without, has_bridge=True)

@@ -127,9 +127,13 @@ class Project:
             yield from document.scripts if document else ()
 
     def loads_of(self, package: str, root: str) -> list[Load]:
-        """Each place where the package at `root` loads another."""
-        paths = self.mentioning(package.lstrip("@"))
-        documents = (self.document(p) for p in paths if self.packages.root_of_file(p) == root)
+        """Each place where the package at `root`, or one that depends on it, loads another."""
+
+        def shares_pages(path: str) -> bool:
+            own = self.packages.root_of_file(path)
+            return own == root or root in dict(self.resolver.links.of_package(own)).values()
+
+        documents = map(self.document, filter(shares_pages, self.mentioning(package.lstrip("@"))))
         return [load for found in documents if found for load in loads_in(found, package)]
 
     def version_of(self, package: str, path: str) -> Version:
