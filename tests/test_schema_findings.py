@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import register
+from helpers import definition, register
 
 import webmcp_lint
 
@@ -173,3 +173,23 @@ def test_a_raw_part_is_listed_as_unknown(project):
     (tool,) = project.write({"a.js": with_schema(ZOD, schema)}).json("list")["tools"]
     assert tool["inputSchema"]["properties"] == {"q": {}, "n": {"type": "number"}}
     assert tool["unknown"] == ["/inputSchema/properties/q"]
+
+
+def test_a_polyfill_of_unknown_version_gives_no_error(project):
+    source = with_schema('import "@mcp-b/global"; import { z } from "zod/v3";', QUERY)
+    for version, severity in [("*", "warning"), ("^5.1.0", "error")]:
+        manifest = json.dumps({"dependencies": {"@mcp-b/global": version}})
+        project.write({"package.json": manifest, "a.js": source})
+        assert [finding.severity for finding in findings("unconverted-schema")] == [severity]
+
+
+def test_an_output_schema_that_a_hook_drops_is_not_listed(project):
+    tool = definition(more=f"outputSchema: {QUERY},")
+    project.write(
+        {
+            "package.json": '{"dependencies": {"use-webmcp-tool": "0.2.0"}}',
+            "a.js": f'{ZOD} import {{ useWebMCP }} from "use-webmcp-tool"; useWebMCP({tool});',
+        }
+    )
+    assert findings("unconverted-schema") == []
+    assert project.json("list")["tools"][0]["outputSchema"] is None

@@ -56,7 +56,7 @@ class SchemaFault(NamedTuple):
     """Why agents do not get a schema that is written with a library."""
 
     # throws      its converter throws on a part of it
-    # misapplied  the converter is not one for such a schema
+    # misapplied  the converter is not one for such a schema, or a hook hides that it throws
     # raw         it is handed over as it is, and no hook or polyfill makes JSON Schema of it
     # untyped     one does, but keeps only the names of the properties
     kind: Literal["throws", "misapplied", "raw", "untyped"]

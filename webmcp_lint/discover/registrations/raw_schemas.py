@@ -44,8 +44,9 @@ class RawSchema:
         self._is_input = key == "inputSchema"
         self._schema = schema
         self._span = span
-        # One list for each kind of schema that it may be, where its library's version is open.
-        self._fates = [list(self._through_hook(column)) for column in schema.columns(at)]
+        # Each kind of schema that it may be, as its library's version may be open.
+        self._columns = schema.columns(at)
+        self._fates = [list(self._through_hook(column)) for column in self._columns]
 
     def meant(self) -> Term:
         """Its JSON Schema, which rules judge whether or not agents get it."""
@@ -61,28 +62,37 @@ class RawSchema:
         every = [fate for fates in self._fates for fate in fates]
         if all(any(fate.is_bad for fate in fates) for fates in self._fates):
             yield self._fault(every)
-        elif self._is_input and all(map(_asks_the_schema, every)):
+        elif self._is_input and not self._schema.is_shape and all(map(_asks_the_schema, every)):
             own = self._schema.own_json(self._at)
-            yield from own.faults if isinstance(own, Unknown) else ()
+            lets_it_through = all(fate.conversions.zod4_0 == "throws" for fate in every)
+            for fault in own.faults if isinstance(own, Unknown) else ():
+                yield fault if lets_it_through else fault._replace(kind="misapplied")
 
     def _fault(self, fates: list[_Fate]) -> SchemaFault:
         schema, bad = self._schema, [fate for fate in fates if fate.is_bad]
-        what = f"this {'bare shape of ' + schema.library if schema.is_shape else schema.label}"
+        what = f"bare shape of {schema.library}" if schema.is_shape else schema.label
         outcomes, (outcome, by, row) = {fate.outcome for fate in bad}, bad[-1]
         if outcomes != {"raw"} and len(outcomes) == 1:
-            problem = f"{by} {_VERBS[outcome]} {what}"
-        elif len(bad) < len(fates) and any(fate.outcome == "converted" for fate in fates):
-            problem = f"{by or 'The polyfill'} does not convert {what} in every browser"
+            problem = f"{by} {_VERBS[outcome]} this {what}"
+        elif by and any(fate.outcome == "converted" for fate in fates):
+            problem = f"{by} does not always convert this {what}"
         else:
-            problem = f"{by} does not convert {what}" if by else f"T{what[1:]} is not converted"
-        advice = f"Convert the whole schema {schema.converter}."
-        shapes = [f"{column[:4]}_shape" for column in schema.columns(self._at)]
-        if schema.is_shape:
-            advice = f"Make one schema of an object from it, and convert that {schema.converter}."
-        elif self._library and all(getattr(row, cell, None) == "converted" for cell in shapes):
-            advice = "Pass its `shape`, which this version converts."
-        fault = SchemaFault("raw", problem, advice, self._span, is_possible=len(bad) < len(fates))
+            problem = (
+                f"{by} does not convert this {what}" if by else f"This {what} is not converted"
+            )
+        is_possible = len(bad) < len(fates)
+        fault = SchemaFault("raw", problem, self._advice(row), self._span, is_possible=is_possible)
         return fault._replace(kind="untyped") if outcomes == {"untyped"} else fault
+
+    def _advice(self, row: Conversions) -> str:
+        schema = self._schema
+        if schema.is_shape:
+            return f"Wrap it in {schema.library}'s object, and convert that {schema.converter}."
+        if self._columns == ["zod3"] and self._library and row.zod3_shape == "converted":
+            return "Pass its `shape`, which this version converts."
+        if self._columns == ["zod4_0"] and row.zod4_2 == "converted":
+            return f"Update zod to 4.2, or convert the schema {schema.converter}."
+        return f"Convert the whole schema {schema.converter}."
 
     def _through_hook(self, column: str) -> Iterator[_Fate]:
         library = self._library
@@ -146,5 +156,6 @@ def _cell(row: Conversions, column: str) -> Outcome | None:
 
 
 def _asks_the_schema(fate: _Fate) -> bool:
-    """It takes the schema's own JSON Schema, and lets an error through."""
-    return (fate.conversions.zod3, fate.conversions.zod4_2) == ("throws", "converted")
+    """It takes the JSON Schema that a schema gives of itself, as zod's do from 4.2."""
+    row = fate.conversions
+    return row.zod4_0 in ("throws", "empty") and row.zod4_2 == "converted"

@@ -54,9 +54,9 @@ _PREDICATES_IN_2 = ("string.url", "string.date", "string.json")
 _NOTES_3 = ("description", "title", "examples", "deprecated", "default", "format")
 _KEEP_BASE = "Convert with `{ fallback: (context) => context.base }`, which leaves it out."
 _ADVICE = {
-    "date": "Use `string.date.iso`, as a date travels as text.",
+    "date": "Use `string.date.iso`, and make the Date in `execute`.",
     "predicate": _KEEP_BASE,
-    "morph": "Convert the input side, `schema.in`, which describes what the agent sends.",
+    "morph": "For an input, convert `schema.in`, which stops before it.",
     "": 'Use a type that JSON has, and `"key?"` for a key that may be missing.',
 }
 

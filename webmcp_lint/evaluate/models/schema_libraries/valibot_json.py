@@ -44,10 +44,10 @@ from webmcp_lint.model.values import Unknown
 
 _UNIONS = {"union": "anyOf", "variant": "oneOf", "intersect": "allOf"}
 _IGNORE = 'Convert with `{ errorMode: "ignore" }`, which leaves it out of the schema.'
-_INPUT = 'Convert with `{ typeMode: "input" }`, which describes what the agent sends.'
+_INPUT = 'Convert an input with `{ typeMode: "input" }`, which stops before it.'
 _OTHER_TYPE = "Describe the value with `string`, `number`, `boolean`, `array` or `object`."
 _INSTEAD = {
-    "date": "Use `v.pipe(v.string(), v.isoDate())`, as a date travels as text.",
+    "date": "Use `v.pipe(v.string(), v.isoDate())`, and make the Date in `execute`.",
     **dict.fromkeys(("undefined", "void"), "Leave it out, and make the key `optional`."),
     **dict.fromkeys(("nonOptional", "nonNullable", "nonNullish"), "Use the inner schema itself."),
     "literal": "Use `v.null()`, or a literal that is a string, a number or a boolean.",

@@ -37,7 +37,7 @@ from webmcp_lint.source import syntax
 _LEAVE_OUT = "Leave it out, and make a key `optional` if it may be missing."
 # The types that JSON Schema has no form for, with what to write.
 _UNREPRESENTABLE = {
-    "date": "Use `z.iso.date()` or `z.iso.datetime()`, as a date travels as text.",
+    "date": "Use `z.iso.date()` or `z.iso.datetime()`, and make the Date in `execute`.",
     "bigint": "Use `z.int()`, or a string of digits.",
     "map": "Use `z.record(key, value)`.",
     "set": "Use `z.array(item)`.",
@@ -46,6 +46,7 @@ _UNREPRESENTABLE = {
     **dict.fromkeys(("undefined", "void"), _LEAVE_OUT),
     **dict.fromkeys(("symbol", "nan", "function"), "Leave it out, as JSON has no such value."),
 }
+_IN_WORDS = {"transform": "a transform", "custom": "`custom` and `instanceof`"}
 _OLD_DRAFTS = ("draft-04", "draft-4", "openapi-3.0")
 _OWN_FORMS = ("toJSONSchema", "processJSONSchema")
 _FOLDABLE = {"type", "properties", "required", "additionalProperties"}
@@ -153,9 +154,9 @@ class Zod4Conversion(Conversion[ZodType]):
 
     def _unrepresentable(self, schema: ZodType, kind: str) -> Term:
         policy, advice = self.settings.get("unrepresentable"), _UNREPRESENTABLE[kind]
-        what = "a transform" if kind == "transform" else f"the type `{kind}`"
+        what = _IN_WORDS.get(kind, f"the type `{kind}`")
         if kind == "transform" and not self._is_input:
-            advice = 'Convert with `{ io: "input" }`, which describes what the agent sends.'
+            advice = 'Convert an input with `{ io: "input" }`, which stops before it.'
         if string_of(policy) == "any":
             return schema_at(schema.span)
         if not self._is_unseen and (is_undefined(policy) or string_of(policy) == "throw"):
