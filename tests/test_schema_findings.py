@@ -193,3 +193,13 @@ def test_an_output_schema_that_a_hook_drops_is_not_listed(project):
     )
     assert findings("unconverted-schema") == []
     assert project.json("list")["tools"][0]["outputSchema"] is None
+
+
+def test_the_schema_of_an_inferred_tool_is_not_called_lost(project):
+    tool = definition(more=f"inputSchema: {QUERY},")
+    project.write(
+        {"a.js": f"{ZOD} const hold = {tool};\ndocument.modelContext.registerTool(adapt(hold));"}
+    )
+    (listed,) = project.json("list")["tools"]
+    assert (listed["kind"], listed["lost"]) == ("inferred", [])
+    assert "q" in listed["inputSchema"]["properties"]

@@ -56,7 +56,10 @@ def _as_sent(tool: Tool) -> Tool:
     members = dict(tool.definition.members)
     for key in members.keys() & _SCHEMAS:
         member = members[key]
-        if tool.library and key in tool.library.behaviour.drops:
+        if tool.kind == "inferred":
+            # Whatever registers it may convert it.
+            members[key] = member._replace(faults=())
+        elif tool.library and key in tool.library.behaviour.drops:
             del members[key]
         elif member.faults:
             fault = min(member.faults, key=lambda found: found.is_possible)

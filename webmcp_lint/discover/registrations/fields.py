@@ -49,4 +49,5 @@ def read_fields(
     for key in members.keys() & _SCHEMAS:
         found = [*faults[key], *converter_faults(at, made, values[key], members[key].value)]
         members[key] = members[key]._replace(faults=tuple(dict.fromkeys(found)))
+        freezer.files.update(fault.span.file.path for fault in found)
     return values, members

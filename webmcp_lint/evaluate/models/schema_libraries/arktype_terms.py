@@ -30,6 +30,8 @@ class ArkType(ArkPart, Schema):
     library = "arktype"
     converter = "with `schema.toJsonSchema()`"
     type_name = "function"
+    # Hooks ask only an object for its JSON Schema.
+    suits_hooks = False
 
     def __init__(
         self, span: Span, branches: list["Branch"], notes: dict[str, Entry] | None = None
