@@ -28,6 +28,7 @@ FAULTS = {
     "perhaps late": ("warning", "may outlast"),
     "unasked": ("error", "when a person"),
     "never": ("warning", "cancelled and never answered"),
+    "action": ("warning", "to run its `action`"),
     "sometimes": ("warning", "On this path"),
     "wrong event": ("warning", "React's event"),
 }

@@ -32,11 +32,12 @@ class Unanswered(NamedTuple):
     """A submit handler leaves the agent's call without an answer.
 
     never        `span` cancels the submission, and nothing answers
+    action       `span` gives React a function to run in its place, and nothing answers
     sometimes    `span` is the `return` or the test by which one way goes past the answer
     wrong-event  `span` looks on React's event for what only the browser's has
     """
 
-    kind: Literal["never", "sometimes", "wrong-event"]
+    kind: Literal["never", "action", "sometimes", "wrong-event"]
     span: Span
 
 

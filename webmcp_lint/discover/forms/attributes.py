@@ -6,6 +6,7 @@ from webmcp_lint.discover.forms.elements import Attr, Element, Elements
 from webmcp_lint.evaluate import Prim, Term, terms
 from webmcp_lint.model.findings import Edit
 from webmcp_lint.model.forms import Attribute
+from webmcp_lint.source.components import is_component
 
 AUTOSUBMIT = "toolautosubmit"
 
@@ -20,6 +21,8 @@ def attributes_of(elements: Elements, element: Element) -> Iterator[Attribute]:
             )
             if term and name == AUTOSUBMIT and is_dropped(elements, element):
                 found = found._replace(is_dropped=True, rendering=_as_text(attribute, term))
+            elif name == AUTOSUBMIT and _renders_false(elements, attribute):
+                found = found._replace(text="false")
             yield found
 
 
@@ -29,6 +32,14 @@ def is_dropped(elements: Elements, element: Element) -> bool:
     options = terms.present(term) if term else []
     values = [option.value if isinstance(option, Prim) else "" for option in options]
     return True in values and all(isinstance(value, bool) for value in values)
+
+
+def _renders_false(elements: Elements, attribute: Attr) -> bool:
+    """Svelte and Vue 3 take `false` for text, unless they know the attribute to be a boolean."""
+    machine, path = elements.machine, attribute.span.file.path
+    is_old_vue = path.endswith(".vue") and machine.project.packages.major_version(path, "vue") == 2
+    term = machine.attempt(attribute.lazy.get) if is_component(path) and not is_old_vue else None
+    return isinstance(term, Prim) and term.value is False
 
 
 def _as_text(attribute: Attr, value: Term) -> Edit | None:

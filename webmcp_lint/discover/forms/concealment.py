@@ -60,7 +60,7 @@ class Concealment:
         """The control, and what stands around it alone or around others that Tab skips."""
         found = [control]
         for above in control.ancestors():
-            others = [e for e in above.descendants() if e is not control and self._is_field(e)]
+            others = (e for e in above.descendants() if e is not control and self._is_field(e))
             if above is self._form or not all(
                 is_skipped and "tabindex" in e.attributes for e in others
             ):

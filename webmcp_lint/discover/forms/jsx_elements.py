@@ -43,6 +43,18 @@ def from_jsx(frame: Frame, tag: Node) -> list[Element]:
     )
 
 
+def around(frame: Frame, tag: Node) -> Element | None:
+    """The innermost of the tags that are written around this one, with the others as ancestors."""
+    script, found = frame.script, None
+    wholes = [above for above in script.ancestors(tag) if above.type == "jsx_element"]
+    for opening in (whole.children[0] for whole in reversed(wholes)):
+        jsx = frame.attempt(opening) if opening != tag else None
+        if isinstance(jsx, Jsx):
+            found = Element(_name_of(jsx), jsx.span, found, not _name_of(jsx).islower())
+            found.attributes = dict(_attributes(jsx, _props(jsx)))
+    return found
+
+
 class _Renderer:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -50,7 +62,7 @@ class _Renderer:
         self._children = Children(tree, self._element)
 
     def form(self, jsx: Jsx) -> list[Element]:
-        tree, given = self._tree, self._props(jsx)
+        tree, given = self._tree, _props(jsx)
         component, name = self._machine.attempt(jsx.component.get), _name_of(jsx)
         own = [found for found in terms.present(component) if isinstance(found, Func)]
         is_found_elsewhere = any(map(_renders_tool_form, own))
@@ -63,15 +75,13 @@ class _Renderer:
         form = tree.add(name, jsx.at.span, tree.top, terms.string_of(component) is None)
         form.is_own = is_found_elsewhere
         self._fill(form, jsx, given, tree.top)
+        if isinstance(component, Outside):
+            packages.add_own_handler(packages.rendered_by(component), form)
         return [form, *form.descendants()]
-
-    def _props(self, jsx: Jsx) -> Obj:
-        given = self._machine.attempt(jsx.props.get)
-        return given if isinstance(given, Obj) else Obj({}, jsx.span, terms.unknown_from(given))
 
     def _element(self, jsx: Jsx, spot: Spot) -> None:
         start = len(self._tree.all)
-        self._as(self._machine.attempt(jsx.component.get), jsx, self._props(jsx), spot)
+        self._as(self._machine.attempt(jsx.component.get), jsx, _props(jsx), spot)
         tag = jsx.at.node
         whole = jsx.at.script.parent(tag) if tag.type == "jsx_opening_element" else tag
         if not _name_of(jsx).islower() and tag.child_by_field_name("name"):
@@ -143,7 +153,7 @@ class _Renderer:
             merged = given.copy()
             for key in ("children", "asChild"):
                 merged.entries.pop(key, None)
-            spread(jsx.at, merged, self._props(child))
+            spread(jsx.at, merged, _props(child))
             self._element(Jsx(child.at, child.component, Lazy.of(merged)), at)
 
     def _fill(self, element: Element, jsx: Jsx, given: Obj, spot: Spot) -> None:
@@ -167,6 +177,11 @@ class _Renderer:
                     self._children.code(jsx.at.frame.at(node), spot.under((node.id, "prop")))
                 elif not jsx.at.script.text(attribute).startswith("on"):
                     self._children.code(jsx.at.frame.at(node), spot.repeated((node.id, "prop")))
+
+
+def _props(jsx: Jsx) -> Obj:
+    given = jsx.at.machine.attempt(jsx.props.get)
+    return given if isinstance(given, Obj) else Obj({}, jsx.span, terms.unknown_from(given))
 
 
 def _name_of(jsx: Jsx) -> str:

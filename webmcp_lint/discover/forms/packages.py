@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webmcp_lint.discover.forms.elements import Attr, Element
 from webmcp_lint.discover.forms.rendering import Spot, Tree
-from webmcp_lint.evaluate import Lazy, Outside, Prim
+from webmcp_lint.evaluate import CancelsSubmit, Lazy, Outside, Prim
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source.resolve.links import split_name
 
@@ -22,6 +22,8 @@ class Rendered(NamedTuple):
     hides: str = ""
     # A prop of its own, or a component around it, may give it a label.
     may_label: bool = False
+    # Unless it is given an `onSubmit`, it cancels each submission and hands the event to nobody.
+    cancels: bool = False
 
 
 # These props of a known component make it render another.
@@ -53,7 +55,7 @@ _TAGS: dict[str, dict[str, str]] = {
     "next/form": {"default": "form"},
     "react-textarea-autosize": {"default": "textarea"},
     "react-hook-form": {"Form": "form"},
-    "formik": {"Form": "form", "ErrorMessage": "span"},
+    "formik": {"ErrorMessage": "span"},
     "@hookform/error-message": {"ErrorMessage": "span"},
     "react-i18next": {"Trans": "span"},
     "react-intl": {"FormattedMessage": "span"},
@@ -76,12 +78,16 @@ _TAGS: dict[str, dict[str, str]] = {
     **dict.fromkeys(("react-router", "react-router-dom", "@remix-run/react", "gatsby"), _ROUTER),
     **dict.fromkeys(("@tanstack/react-router", "@inertiajs/react", "@inertiajs/vue3"), _ROUTER),
 }
-_WRAPPERS = {
+_OTHERS = {
     "react": {"Fragment": _CHILDREN, "StrictMode": _CHILDREN, "Suspense": _SWITCHED},
     "": {"Transition": _CHILDREN, "TransitionGroup": _CHILDREN, "ClientOnly": _SWITCHED},
     "preact": {"Fragment": _CHILDREN},
     "react-hook-form": {"FormProvider": _CHILDREN},
-    "formik": {"Formik": _CHILDREN, "FormikProvider": _CHILDREN},
+    "formik": {
+        "Formik": _CHILDREN,
+        "FormikProvider": _CHILDREN,
+        "Form": Rendered("form", cancels=True),
+    },
 }
 _MOTION = ("framer-motion", "motion")
 _RADIX = re.compile(r"@radix-ui/react-([\w-]+)|radix-ui")
@@ -116,7 +122,7 @@ def rendered_by(component: Outside) -> Rendered | None:
         return Rendered(path[-1]) if is_tag else _SWITCHED if name == "AnimatePresence" else None
     if tag := _TAGS.get(module, _TAGS.get(package, {})).get(name):
         return Rendered(tag, shows_children=tag != "input", may_label=True)
-    return _WRAPPERS.get(package, {}).get(name)
+    return _OTHERS.get(package, {}).get(name)
 
 
 def _radix(path: tuple[str, ...]) -> Rendered | None:
@@ -142,12 +148,19 @@ def add(
     # Some kits have names of their own for these attributes.
     element.has_spread |= bool(given.keys() & {"isrequired", "isdisabled", "isreadonly"})
     element.may_be_labelled, element.is_wrapped = known.may_label, True
+    add_own_handler(known, element)
     if known.tag == "span":
         tree.add_unknown_text("a component renders it", span, spot.inside(element))
     if known.hides:
         element.attributes = {key: given[key] for key in given.keys() - _CARRIED}
         _add_hidden(tree, known.hides, element, spot, given)
     return spot.inside(element)
+
+
+def add_own_handler(known: Rendered | None, form: Element) -> None:
+    if known and known.cancels and not form.has_spread:
+        handler = Lazy.of(CancelsSubmit("handler", form.span))
+        form.attributes.setdefault("onsubmit", Attr(form.span.at_start(), handler, form.span))
 
 
 def _add_hidden(tree: Tree, kind: str, button: Element, spot: Spot, given: dict[str, Attr]) -> None:

@@ -60,19 +60,29 @@ class Styles:
 
     @cached_property
     def _sheet(self) -> dict[str, Style]:
-        """The rules of the file's `<style>` elements that select by one class or id, always."""
-        document = self._elements.machine.project.document(self._path)
-        tags = document.markup.tags if document and document.markup else []
-        text = "".join(t.content.text for t in tags if t.name.lower() == "style" and t.content)
-        sheet: dict[str, Style] = {}
-        depth = 0
-        for piece in _COMMENT.sub("", text).split("}"):
-            *heads, body = piece.split("{")
-            for selector in heads[0].split(",") if depth == 0 and len(heads) == 1 else ():
-                if found := _ONE_NAME.fullmatch(selector.strip()):
-                    sheet.setdefault(found[1], {}).update(_declarations(body))
-            depth = max(0, depth + len(heads) - 1)
+        machine, key = self._elements.machine, ("style sheet", self._path)
+        if key not in machine.root.memo:
+            document = machine.project.document(self._path)
+            tags = document.markup.tags if document and document.markup else []
+            texts = (
+                tag.content.text for tag in tags if tag.name.lower() == "style" and tag.content
+            )
+            machine.root.memo[key] = _rules("".join(texts))
+        sheet: dict[str, Style] = machine.root.memo[key]
         return sheet
+
+
+def _rules(text: str) -> dict[str, Style]:
+    """Those that select by one class or id, and stand under no condition."""
+    sheet: dict[str, Style] = {}
+    depth = 0
+    for piece in _COMMENT.sub("", text).split("}"):
+        *heads, body = piece.split("{")
+        for selector in heads[0].split(",") if depth == 0 and len(heads) == 1 else ():
+            if found := _ONE_NAME.fullmatch(selector.strip()):
+                sheet.setdefault(found[1], {}).update(_declarations(body))
+        depth = max(0, depth + len(heads) - 1)
+    return sheet
 
 
 def _declarations(text: str) -> Style:

@@ -10,7 +10,7 @@ from webmcp_lint.discover.forms.attributes import AUTOSUBMIT, attributes_of, is_
 from webmcp_lint.discover.forms.blade import from_blade
 from webmcp_lint.discover.forms.controls import Controls
 from webmcp_lint.discover.forms.elements import Element, Elements
-from webmcp_lint.discover.forms.jsx_elements import from_jsx
+from webmcp_lint.discover.forms.jsx_elements import around, from_jsx
 from webmcp_lint.discover.forms.jsx_runtime import is_react
 from webmcp_lint.discover.forms.markup_elements import from_markup
 from webmcp_lint.discover.forms.schema import form_schema
@@ -157,7 +157,11 @@ def _in_jsx(frame: Frame) -> Iterator[Occurrence | Fact]:
             form = elements.all[0]
             form.renderer = "react" if is_react(machine.project, script) else "jsx"
             yield from attributes_of(elements, form)
-            tools, faults = _read(at, elements, form) if _is_tool_form(elements, form) else ([], [])
+            if not _is_tool_form(elements, form):
+                continue
+            with machine.nearby():
+                form.parent = around(at.frame, tag)
+            tools, faults = _read(at, elements, form)
             yield from faults
             for tool in tools:
                 yield Occurrence(

@@ -21,7 +21,8 @@ def check(attribute: Attribute, context: Context) -> Iterator[Report]:
 
     The browser ignores `tool-name`, `toolname` on anything but a `<form>`, and
     `toolparamdescription` on a label or a wrapper. `toolautosubmit` counts by its presence, so
-    `toolautosubmit="false"` turns it on. A component's props are its own affair.
+    `toolautosubmit="false"` turns it on, and so does a `false` that is bound in Vue or Svelte. A
+    component's props are its own affair.
 
     React does not render a bare `toolautosubmit`, or `toolautosubmit={true}`. The fix writes
     `toolautosubmit=""`. It is unsafe, as agents then submit the form by themselves, and is not

@@ -9,6 +9,12 @@ _FAULTS = {
         "The submission of {tool} is cancelled and never answered, so the agent's call fails",
         "Call `event.respondWith(promise)` when `event.agentInvoked` (in React, on `nativeEvent`).",
     ),
+    "action": (
+        "React cancels the submission of {tool} to run its `action`, and nothing answers, "
+        "so the agent's call fails",
+        "Add an `onSubmit` that, when `event.nativeEvent.agentInvoked`, calls `preventDefault` "
+        "and gives the action's promise to `event.nativeEvent.respondWith`.",
+    ),
     "sometimes": (
         "On this path the submission of {tool} is cancelled and not answered, "
         "so the agent's call fails without a reason",
@@ -30,9 +36,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     returns before the answer, and when a React handler looks for `agentInvoked` or `respondWith`
     on React's own event: they are on its `nativeEvent`.
 
-    `@submit.prevent`, and the `handleSubmit` of react-hook-form and Formik, cancel too.
-    react-hook-form gives its callback the event as a second argument. A handler that hands the
-    event to code that cannot be read is left alone.
+    These cancel too: `@submit.prevent`, a function as a React form's `action`, Formik's `<Form>`,
+    and the `handleSubmit` of Formik and of react-hook-form, which gives its callback the event as
+    a second argument. A handler that hands the event to code that cannot be read is left alone.
 
     ## Bad
 

@@ -76,10 +76,10 @@ class Dispatch(PathWalk):
         self.ends: Paths = []
         # Where `respondWith` or `agentInvoked` is looked for on React's event, which has neither.
         self.misreads: list[Span] = []
-        # The cancels that no doubtful test stands before.
-        self.sure_cancels: set[Span] = set()
+        # Each cancel that comes in time, and whether a path with no doubtful test leads to it.
+        self.cancels: dict[Span, bool] = {}
         self.asks_who = self.submits_itself = self.changes_event = self.returns_false = False
-        self.functions: list[Func] = []
+        self._entered: list[Func] = []
         self._calls: list[Point] = []
         self._running: list[Func] = []
 
@@ -107,8 +107,8 @@ class Dispatch(PathWalk):
         if kind == "await_expression":
             return _after(wait_for(at), at.span, paths)
         if kind in syntax.MEMBERS:
-            self._read(at, syntax.member_name(frame.script, node), field(node, "object"))
-        elif kind == "variable_declarator" and (value := node.child_by_field_name("value")):
+            return self._read(at, paths)
+        if kind == "variable_declarator" and (value := node.child_by_field_name("value")):
             self._unpack(frame.at(field(node, "name")), frame.lazy(value))
         elif kind == "return_statement" and len(self._running) == 1:
             self.returns_false |= [part.type for part in syntax.parts(node)] == ["false"]
@@ -118,10 +118,13 @@ class Dispatch(PathWalk):
             return self._given_away(frame, syntax.parts(node), None, paths)
         return paths
 
-    def _read(self, at: Point, name: str | None, holder: Node) -> None:
+    def _read(self, at: Point, paths: Paths) -> Paths:
+        name = syntax.member_name(*at.place)
         self.submits_itself |= name in _SUBMITS
         if name in (ANSWER, ASKER):
-            self._note(name, at.span, at.frame.ask(holder))
+            self._note(name, at.span, at.frame.ask(field(at.node, "object")))
+        # A handler that looks at this counts on another to cancel.
+        return _perhaps_cancelled(paths) if name == "defaultPrevented" else paths
 
     def _unpack(self, pattern: Point, value: Lazy) -> None:
         for key in syntax.parts(pattern.node) if pattern.node.type == "object_pattern" else ():
@@ -140,7 +143,7 @@ class Dispatch(PathWalk):
         target = syntax.unwrap(field(at.node, "left"))
         if target.type in syntax.MEMBERS and holds_event(at.frame.ask(field(target, "object"))):
             self.changes_event |= syntax.member_name(at.script, target) in (ANSWER, ASKER, None)
-            return joined(path._replace(may_be_cancelled=True) for path in paths)
+            return _perhaps_cancelled(paths)
         return self._given_away(at.frame, [field(at.node, "right")], None, paths)
 
     def _call(self, at: Point, paths: Paths) -> Paths:
@@ -185,8 +188,8 @@ class Dispatch(PathWalk):
         return self._given_away(call.frame, syntax.arguments(call.node), call, paths)
 
     def _cancel(self, place: Span, paths: Paths) -> Paths:
-        if not all(path.is_doubtful for path in paths):
-            self.sure_cancels.add(place)
+        for path in (path for path in paths if path.wait is Wait.BRIEF):
+            self.cancels[place] = self.cancels.get(place, False) or not path.is_doubtful
         return joined(
             path._replace(cancelled=path.cancelled or place)
             if path.wait is Wait.BRIEF
@@ -225,7 +228,7 @@ class Dispatch(PathWalk):
 
     def _sees_event(self, function: Func) -> bool:
         """It is defined inside a function that has the event."""
-        return any(function.frame.env.find(outer.node) for outer in self.functions)
+        return any(function.frame.env.find(outer.node) for outer in self._entered)
 
     def _body(self, call: Point | None, function: Func, given: Binding, paths: Paths) -> Paths:
         frame, node = enter(call, function, given), function.node
@@ -233,7 +236,7 @@ class Dispatch(PathWalk):
             paths = _handed_on(paths)
         for parameter, value in zip(syntax.parameters(node), given.values or (), strict=False):
             self._unpack(frame.at(syntax.pattern_of(parameter)), value)
-        self.functions.append(function)
+        self._entered.append(function)
         self._running.append(function)
         ends = [
             # The caller goes on as soon as the function starts to wait.
@@ -249,6 +252,7 @@ class Dispatch(PathWalk):
         ]
         self._running.pop()
         if all(end.has_answered == ends[0].has_answered for end in ends) and self._running:
+            # No `return` of this helper has made the difference.
             earlier = paths[0].left_at if len(paths) == 1 else None
             ends = [end._replace(left_at=earlier) for end in ends]
         return rejoined(paths, joined(ends))
@@ -300,6 +304,10 @@ def _after(wait: Wait, place: Span, paths: Paths) -> Paths:
         )
         for path in paths
     )
+
+
+def _perhaps_cancelled(paths: Paths) -> Paths:
+    return joined(path._replace(may_be_cancelled=True) for path in paths)
 
 
 def _handed_on(paths: Paths) -> Paths:

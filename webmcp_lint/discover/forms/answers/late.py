@@ -69,4 +69,5 @@ def _possible_handlers(script: Script) -> list[Node]:
 def _late_in(function: Func) -> Iterator[BadAnswer]:
     event = SubmitEvent("either", True, function.span)
     run = Dispatch.of(function.frame.machine, event, function, Path(), Checks())
-    return late_answers(run) if not run.changes_event else iter(())
+    # What is never cancelled may be another object, with an answer that can be given later.
+    return late_answers(run) if run.cancels and not run.changes_event else iter(())

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from webmcp_lint.discover.forms.answers.events import EventKind
 from webmcp_lint.discover.forms.elements import Attr, Element, Elements
-from webmcp_lint.evaluate import Frame, Func, Machine, Template, Term, terms
+from webmcp_lint.evaluate import Frame, Func, Machine, Point, Template, Term, terms
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
@@ -34,57 +35,86 @@ class Listener(NamedTuple):
     tie: Tie = "own"
     # Where a modifier cancels the submission before the handler runs.
     cancelled: Span | None = None
-    # It is the text of an attribute, and so the place for any finding about it.
-    is_inline: bool = False
+    # The attribute, if the handler is made by its code. A finding about that code stands there.
+    inline: Span | None = None
     # `return false` cancels the submission, once the handler is done.
     heeds_false: bool = False
+    is_action: bool = False
 
 
 def in_attributes(machine: Machine, element: Element, kind: EventKind) -> Iterator[Listener]:
     for name, attribute in element.attributes.items():
+        place = attribute.span.first_line()
         if found := _HANDLER_ATTRIBUTE.fullmatch(name):
-            cancelled = attribute.name_span if "prevent" in found[2] else None
-            listener = Listener(None, attribute.span.first_line(), kind, cancelled=cancelled)
-            yield _with_handler(machine, listener, attribute, is_native=found[1] == "on")
+            is_native = found[1] == "on"
+            code = _statements_of(attribute, is_native)
+            yield Listener(
+                _as_function(code, is_native) if code else _value_of(machine, attribute),
+                place,
+                kind,
+                cancelled=attribute.name_span if "prevent" in found[2] else None,
+                inline=attribute.span if code or _is_call(attribute) else None,
+                heeds_false=bool(code) and is_native,
+            )
 
 
-def _with_handler(
-    machine: Machine, listener: Listener, attribute: Attr, is_native: bool
-) -> Listener:
+def as_action(elements: Elements, form: Element) -> Iterator[Listener]:
+    """React cancels the submission to run a function that is given as the `action`."""
+    is_own = form.renderer == "react" and not (form.is_wrapped or form.is_component)
+    action = elements.value(form, "action") if is_own else None
+    if isinstance(action, Func):
+        place = form.attributes["action"].span.first_line()
+        yield Listener(None, place, "react", cancelled=place, is_action=True)
+
+
+def _statements_of(attribute: Attr, is_native: bool) -> Point | None:
+    """The code of an attribute in markup, unless it only gives a function."""
     code = attribute.code() if attribute.code else None
-    if code is None and attribute.lazy.span == attribute.name_span:
-        # In Svelte, this hands the event to the component's user.
-        is_forwarded = attribute.span.file.path.endswith(".svelte")
-        forwarded = Unknown("it is forwarded", attribute.span)
-        return listener._replace(handler=forwarded if is_forwarded else None)
-    if code is None or code.node.type == "jsx_expression":
-        return listener._replace(handler=machine.attempt(attribute.lazy.get))
-    text, document = code.script.extent, machine.project.document(code.script.file.path)
-    template = document and text.file.path.endswith(".vue") and Template.of(machine, document)
-    if text != attribute.lazy.span:  # it stands in braces
-        return listener._replace(handler=machine.attempt(attribute.lazy.get))
+    # Code in braces is always a value.
+    if code is None or code.script.extent != attribute.lazy.span:
+        return None
     statements = syntax.parts(code.node)
-    only = syntax.parts(statements[0]) if len(statements) == 1 else []
-    if not is_native and only and only[0].type in _NAMES_A_FUNCTION:
-        if statements[0].type == "expression_statement":
-            get = (lambda: template.value(text)) if template else attribute.lazy.get
-            return listener._replace(handler=machine.attempt(get))
-    script = _as_function(code.script, b"event" if is_native else b"$event")
-    script.within = (template.component.instance,) if template else ()
-    script = machine.root.memo.setdefault(("handler", text), script)
-    handler: Term = Unknown("it cannot be parsed", text)
-    if not script.root.has_error:
-        handler = machine.frame(script).attempt(syntax.parts(syntax.parts(script.root)[0])[0])
-    return listener._replace(handler=handler, is_inline=True, heeds_false=is_native)
+    is_one = [statement.type for statement in statements] == ["expression_statement"]
+    is_function = is_one and syntax.parts(statements[0])[0].type in _NAMES_A_FUNCTION
+    return code if is_native or not is_function else None
 
 
-def _as_function(code: Script, parameter: bytes) -> Script:
+def _is_call(attribute: Attr) -> bool:
+    nodes = syntax.descendants(attribute.code().node, syntax.FUNCTIONS) if attribute.code else ()
+    return any(node.type == "call_expression" for node in nodes)
+
+
+def _value_of(machine: Machine, attribute: Attr) -> Term | None:
+    span = attribute.lazy.span
+    if attribute.code is None and span == attribute.name_span:
+        # In Svelte, this hands the event to the component's user.
+        return Unknown("it is forwarded", span) if span.file.path.endswith(".svelte") else None
+    template = _vue_template(machine, span) if attribute.code else None
+    # A handler is often a prop.
+    with machine.searching_callers(True):
+        return machine.attempt(partial(template.value, span) if template else attribute.lazy.get)
+
+
+def _vue_template(machine: Machine, code: Span) -> Template | None:
+    path = code.file.path
+    document = machine.project.document(path) if path.endswith(".vue") else None
+    return document and Template.of(machine, document)
+
+
+def _as_function(code: Point, is_native: bool) -> Term:
     """The function's head is written over the attribute's name, so that each place stays."""
-    file, start, end = code.extent
-    head = parameter + b"=>{"
+    machine, (file, start, end) = code.machine, code.script.extent
+    head = b"event=>{" if is_native else b"$event=>{"
     data = file.data[: start - len(head)] + head + file.data[start:end] + b"}"
     whole = Span(file, start - len(head), end + 1)
-    return Script(whole, "tsx", code.siblings, is_module=True, masked=Masked(data, []))
+    script = Script(whole, "tsx", code.script.siblings, is_module=True, masked=Masked(data, []))
+    if template := _vue_template(machine, whole):
+        script.within = (template.component.instance,)
+    # The memo keeps the script alive, as its nodes' ids are keys there.
+    script = machine.root.memo.setdefault(("handler", whole), script)
+    if script.root.has_error:
+        return Unknown("it cannot be parsed", code.span)
+    return machine.frame(script).attempt(syntax.parts(syntax.parts(script.root)[0])[0])
 
 
 def in_scripts(elements: Elements, form: Element, paths: Iterable[str]) -> Iterator[Listener]:
@@ -111,18 +141,6 @@ def under_computed_names(machine: Machine, scripts: Iterable[Script]) -> Iterato
                 handler = frame.attempt(given[1])
                 if names & {"submit", None} and isinstance(handler, Func):
                     yield Listener(handler, frame.span(member), "native", "loose")
-
-
-def around_in_jsx(machine: Machine, form: Element, kind: EventKind) -> Iterator[Listener]:
-    """Handlers of the file's other tags, which may stand around the form."""
-    for word in ("onSubmit", "onSubmitCapture"):
-        for script in machine.project.scripts_naming(word, [form.span.file.path]):
-            for attribute in filter(None, map(script.parent, script.words(word))):
-                tag = script.parent(attribute) if attribute.type == "jsx_attribute" else None
-                whole = script.parent(tag) if tag and tag.type == "jsx_opening_element" else None
-                if whole and whole.start_byte < form.span.start < whole.end_byte:
-                    handler = machine.frame(script).attempt(syntax.parts(attribute)[-1])
-                    yield Listener(handler, script.span(attribute), kind, "loose")
 
 
 def _attached_by(frame: Frame, token: Node) -> Iterator[tuple[Listener, Node | None]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from webmcp_lint.discover.forms.answers import listeners
@@ -22,10 +21,11 @@ from webmcp_lint.discover.forms.concealment import Concealment
 from webmcp_lint.discover.forms.controls import Controls
 from webmcp_lint.discover.forms.elements import Element, Elements
 from webmcp_lint.discover.legacy.entry_points import installs_context
-from webmcp_lint.evaluate import Func, Term, terms
+from webmcp_lint.evaluate import Term, terms
 from webmcp_lint.model.forms import BadAnswer, Unanswered
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
+from webmcp_lint.source.kinds import is_declaration
 from webmcp_lint.source.script import Script
 
 # Any other attribute may belong to a library that listens to the form, such as `hx-post`.
@@ -69,7 +69,7 @@ class Answers:
             *listeners.in_attributes(machine, form, kind),
             *listeners.in_scripts(elements, form, paths),
             *listeners.under_computed_names(machine, self._answering),
-            *listeners.around_in_jsx(machine, form, kind),
+            *listeners.as_action(elements, form),
         ]
         for above in form.ancestors():
             found += (
@@ -84,6 +84,7 @@ class Answers:
         strays = (
             path
             for path in project.mentioning(word)
+            if b"submit" in project.data(path).lower() and not is_declaration(path)
             if project.packages.root_of_file(path) == root and not project.pages.loading(path)
         )
         return sorted({*self._page, *strays})
@@ -103,7 +104,13 @@ class Answers:
     def _dispatch(self, listener: Listener, handler: Term | None, is_by_agent: bool) -> Dispatch:
         event = SubmitEvent(listener.kind, is_by_agent, listener.place)
         start = Path(cancelled=listener.cancelled)
-        return Dispatch.of(self._machine, event, handler, start, self._checks)
+        # One listener may be heard for each form of a page.
+        key = "dispatch", event.identity(), handler and terms.identity(handler), self._checks
+        memo = self._machine.root.memo
+        if key not in memo:
+            memo[key] = Dispatch.of(self._machine, event, handler, start, self._checks)
+        run: Dispatch = memo[key]
+        return run
 
     def faults(self) -> Iterator[BadAnswer]:
         for heard in self._heard:
@@ -173,10 +180,11 @@ class Answers:
 
     def _is_for_people(self, form: Element) -> bool:
         """A form that is on the page only for agents is never submitted by a person."""
-        has_control = any(
-            e.is_open or e.tag.endswith(("button", "input")) for e in form.descendants()
-        )
-        return has_control and not Concealment(self._elements, form).of_form()
+        inside = list(form.descendants())
+        # Enter submits a form that has one field.
+        has_one_field = sum(element.tag == "input" for element in inside) == 1
+        can_submit = has_one_field or any(_submits(self._elements, element) for element in inside)
+        return can_submit and not Concealment(self._elements, form).of_form()
 
     def unanswered(self) -> Unanswered | None:
         own = [heard for heard in self._heard if heard.listener.tie == "own"]
@@ -193,7 +201,10 @@ class Answers:
             return self._left_early(answering[0])
         if misread := next((span for heard in own for span in heard.run.misreads), None):
             return Unanswered("wrong-event", misread)
-        return next(map(partial(Unanswered, "never"), filter(None, map(_cancel_of, own))), None)
+        for heard in own:
+            if place := _cancel_of(heard):
+                return Unanswered("action" if heard.listener.is_action else "never", place)
+        return None
 
     def _may_be_answered_unseen(self) -> bool:
         """A listener that cannot be followed may lead to a `respondWith` nearby."""
@@ -220,18 +231,18 @@ def _event_kind(form: Element) -> EventKind:
 
 def _cancel_of(heard: _Heard) -> Span | None:
     listener, run = heard.listener, heard.run
-    places = {path.cancelled for path in run.ends if path.cancelled}
-    if listener.cancelled:
-        return listener.cancelled
     # Where it asks who submits, a test that cannot be decided may rest on that.
-    place = min(places & run.sure_cancels if run.asks_who else places, key=_order, default=None)
-    if listener.is_inline and place and listener.place.file is place.file:
-        is_in_attribute = isinstance(heard.handler, Func) and heard.handler.span.contains(place)
-        return listener.place if is_in_attribute else place
-    if place is None and listener.is_inline and listener.heeds_false and run.returns_false:
-        return listener.place
-    return place
+    places = (place for place, is_sure in run.cancels.items() if is_sure or not run.asks_who)
+    place = listener.cancelled or next(places, None)
+    if place is None:
+        return listener.place if listener.heeds_false and run.returns_false else None
+    is_inline = listener.inline and listener.inline.contains(place)
+    return listener.place if is_inline else place
 
 
-def _order(span: Span) -> tuple[str, int, int]:
-    return span.order
+def _submits(elements: Elements, element: Element) -> bool:
+    """It is, or may be, a submit button."""
+    kind = elements.text(element, "type")
+    if element.tag.endswith("button"):
+        return kind not in ("button", "reset")
+    return element.is_open or kind in ("submit", "image")

@@ -72,10 +72,11 @@ def _outside_name(call: Point) -> tuple[str, str] | None:
 def _of_call(call: Point, depth: int) -> Wait:
     frame, callee = call.frame, syntax.callee(call.node)
     given = [frame.at(argument) for argument in syntax.arguments(call.node)]
-    if syntax.member_name(call.script, callee) in (*_CHAINS, "json", "text"):
-        waits = [wait_for(frame.at(syntax.member_object(callee)), depth)]
-        waits += (_of_function(function, depth) for function in given)
-        return max(waits)
+    if (method := syntax.member_name(call.script, callee)) in (*_CHAINS, "json", "text"):
+        waits = [_of_function(function, depth) for function in given]
+        on_success = 0 if method == "catch" else 1
+        waits[on_success:] = (min(wait, Wait.UNKNOWN) for wait in waits[on_success:])
+        return max([wait_for(frame.at(syntax.member_object(callee)), depth), *waits])
     name = _outside_name(call)
     if name == ("", "fetch") or (name and name[0] == "axios"):
         return Wait.LONG
