@@ -62,31 +62,32 @@ def test_finding(project, group, name):
         assert line[finding.column - 1 :].startswith(case["at"])
 
 
-def works(open_tab, titles):
+def works(tab, titles):
     """An agent is answered whatever it sends, and nothing throws when a person submits."""
-    tab = open_tab()
-    tab.page.route("**/*?title=*", lambda route: route.fulfill(status=204))
+    tab.page.reload()
     answers = [tab.call("find", title=title).get("result") for title in titles]
     tab.errors.clear()
-    # Vue catches what a handler throws, and logs it.
-    tab.page.on("console", lambda line: "respondWith" in line.text and tab.errors.append(line))
-    tab.page.evaluate("document.getElementById('title').value = 'Emma'")
-    if tab.page.is_visible("#find button"):
-        tab.page.click("#find button", no_wait_after=True)
-    tab.names()
-    tab.page.close()
+    if tab.page.is_visible("#title"):
+        tab.page.fill("#title", "Emma")
+        tab.page.keyboard.press("Enter")
+        tab.names()
     return answers == ["ok"] * len(titles) and not tab.errors
 
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_faults_are_real_and_the_rest_works(project, need, open_tab, group):
-    seen = {}
+    project.write({"index.html": ""})
+    tab, seen = open_tab(), {}
+    # The page stays where it is when the form is sent.
+    tab.page.route("**/*?title=*", lambda route: route.fulfill(status=204))
+    # Vue catches what a handler throws, and logs it.
+    tab.page.on("console", lambda line: "respondWith" in line.text and tab.errors.append(line))
     for name, case in GROUPS[group].items():
         project.write(files := files_of(group, case))
         if group != "html":
             need("esbuild")
             bundle(project, need("node"), files)
-        seen[name] = works(open_tab, ["Emma"] if "field" in case else ["Emma", ""])
+        seen[name] = works(tab, ["Emma"] if "field" in case else ["Emma", ""])
     assert seen == {
         name: case.get("works", "fault" not in case) for name, case in GROUPS[group].items()
     }

@@ -1,7 +1,7 @@
 """What the linter says of a form's fields and attributes, against what Chromium is given."""
 
 import pytest
-from rendering import bundle
+from rendering import bundle, bundle_script
 
 FORM = '<form toolname="renew_loan" tooldescription="Renew the open loan.">'
 
@@ -44,6 +44,28 @@ def test_the_fix_has_react_render_autosubmit(project, need, open_tab, attribute)
     project.run("check", "--fix", "--unsafe-fixes", "App.jsx")
     assert project.rules("App.jsx") == []
     assert submits_itself(project, need, open_tab, files)
+
+
+def test_a_packages_form_hands_the_boolean_to_react(project, need, open_tab):
+    form = with_attribute("toolautosubmit").replace("form", "Form")
+    files = {
+        "App.jsx": f"""import "react"; import {{ Form, Formik }} from "formik";
+            export default () => <Formik initialValues={{{{}}}}>{form}</Formik>;"""
+    }
+    assert "invalid-tool-attribute" in project.write(files).rules()
+    assert not submits_itself(project, need, open_tab, files)
+
+
+def test_preact_renders_autosubmit_and_hands_on_the_browsers_event(project, need, open_tab):
+    need("esbuild")
+    app = f"""/** @jsxImportSource preact */
+        const answer = (e) => {{ e.preventDefault(); if (e.agentInvoked) e.respondWith("ok"); }};
+        export default () => {with_attribute("toolautosubmit onSubmit={answer}")};"""
+    manifest = '{"dependencies": {"preact": "11", "react": "19"}}'
+    assert project.write({"App.jsx": app, "package.json": manifest}).rules() == []
+    entry = 'import { h, render } from "preact"; import App from "./App"; render(h(App), root);'
+    bundle_script(project, need("node"), entry)
+    assert open_tab().call("renew_loan") == {"result": "ok"}
 
 
 def test_autosubmit_is_not_turned_on_for_a_payment(project):

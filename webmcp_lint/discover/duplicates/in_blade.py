@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from webmcp_lint.discover.duplicates.ways import Doubt, Spot, Way
-from webmcp_lint.discover.forms.blade.views import _users as users_of
+from webmcp_lint.discover.forms.blade.views import users_of
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Tool

@@ -6,6 +6,7 @@ from typing import Literal
 from webmcp_lint.discover.forms.elements import CONTROLS, Element, Elements
 from webmcp_lint.discover.forms.styles import Styles
 from webmcp_lint.evaluate import terms
+from webmcp_lint.model import guesses
 from webmcp_lint.model.forms import Hiding
 
 # off-screen  it is put where nobody can see it
@@ -27,8 +28,14 @@ class Concealment:
         self._styles = Styles(elements, form)
 
     def of_form(self) -> bool:
+        """Whether it may be hidden."""
         around = (self._form, *self._form.ancestors())
-        return any(self._way(element) or self._is_unspoken(element) for element in around)
+        return any(
+            self._way(element)
+            or self._is_unspoken(element)
+            or any(map(guesses.HIDES.search, self._styles.unknown_classes(element)))
+            for element in around
+        )
 
     def of_field(self, control: Element, name: str, kind: str) -> Hiding | None:
         elements = self._elements

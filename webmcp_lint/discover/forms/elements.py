@@ -58,7 +58,7 @@ class Element:
         self.is_doubtful = False
         # A library renders it, and may give it a label that cannot be seen.
         self.may_be_labelled = False
-        # A component that renders it may have given it listeners that cannot be seen.
+        # A component renders it with the props that it is given, and may add listeners of its own.
         self.is_wrapped = False
         # Of a form. `jsx` stands for any library but React, or for one that is not known.
         self.renderer: Literal["markup", "react", "jsx"] = "markup"

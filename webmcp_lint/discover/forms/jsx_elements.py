@@ -75,8 +75,10 @@ class _Renderer:
         form = tree.add(name, jsx.at.span, tree.top, terms.string_of(component) is None)
         form.is_own = is_found_elsewhere
         self._fill(form, jsx, given, tree.top)
-        if isinstance(component, Outside):
-            packages.add_own_handler(packages.rendered_by(component), form)
+        known = packages.rendered_by(component) if isinstance(component, Outside) else None
+        if known and known.tag == "form":
+            form.is_wrapped = True
+            packages.add_own_handler(known, form)
         return [form, *form.descendants()]
 
     def _element(self, jsx: Jsx, spot: Spot) -> None:

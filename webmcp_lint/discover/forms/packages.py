@@ -157,8 +157,8 @@ def add(
     return spot.inside(element)
 
 
-def add_own_handler(known: Rendered | None, form: Element) -> None:
-    if known and known.cancels and not form.has_spread:
+def add_own_handler(known: Rendered, form: Element) -> None:
+    if known.cancels and not form.has_spread:
         handler = Lazy.of(CancelsSubmit("handler", form.span))
         form.attributes.setdefault("onsubmit", Attr(form.span.at_start(), handler, form.span))
 

@@ -32,13 +32,16 @@ class Styles:
         self._elements = elements
         self._path = form.span.file.path
 
-    def classes(self, element: Element) -> list[str]:
+    def _classes(self, element: Element) -> list[str]:
         text = self._elements.text
         return (text(element, "class") or text(element, "classname") or "").split()
 
+    def unknown_classes(self, element: Element) -> list[str]:
+        return [name for name in self._classes(element) if name not in _UTILITIES]
+
     def of(self, element: Element) -> Style:
         """Keys are in lower case and without hyphens, so that CSS and JSX agree."""
-        classes, style = self.classes(element), Style()
+        classes, style = self._classes(element), Style()
         for name in classes if not any(map(_SHOWS.fullmatch, classes)) else ():
             style |= _UTILITIES.get(name, {})
             if offset := _OFFSET.fullmatch(name):

@@ -23,10 +23,10 @@ def elements_of(machine: Machine, document: Document, markup: Markup) -> list[El
     kept = set(own.forms_of(path))
     pending = [(path, own, own.forms_of(path))]
     for view, page, forms in pending:
-        if not (forms and _is_component(machine, view) and len(_users(machine, view)) == 1):
+        if not (forms and _is_component(machine, view) and len(users_of(machine, view)) == 1):
             forms = [form for form in forms if not _is_named(form)]
         wanted = {page.written_at[form] for form in forms}
-        users = _users(machine, view) if wanted else []
+        users = users_of(machine, view) if wanted else []
         for user in (user for user in users if user not in pages):
             found = machine.project.document(user) if len(pages) < _MOST_PAGES else None
             outer = pages[user] = found and _rendered(machine, found, len(pages))
@@ -67,7 +67,7 @@ def _is_component(machine: Machine, path: str) -> bool:
     return _name(machine, path).startswith("components.")
 
 
-def _users(machine: Machine, path: str) -> list[str]:
+def users_of(machine: Machine, path: str) -> list[str]:
     """The views that may use or include this one, by a search of their text."""
     name = _name(machine, path)
     words = [name]
