@@ -154,5 +154,5 @@ def _sends_tool(at: Point) -> bool:
         return next(found, whole)
 
     with at.machine.roughly():
-        found = at.machine.attempt(find, limits.STEPS_PER_WALK)
+        found = at.machine.attempt(find, limits.STEPS_PER_QUESTION)
     return bool(terms.hosts(found, "listed", "listed-tool"))

@@ -16,8 +16,14 @@ _ATTRIBUTE = re.compile(
 _ALLOWS_TOOLS = re.compile(rb"""allow=.[^"']*\btools\b""")
 _OUTSIDE_FORMS = re.compile(rb"tool-?(?:name|description|autosubmit)=|toolDescription=")
 FORM_WITH_SPREAD = re.compile(rb"<form[^>]{0,300}\{\.\.\.")
-_GIVES_TOOLS = re.compile(rb"Tools?(?:\?\.)?\(|\.tools\??\.(?:register|add)\b")
-_MCP_MEMBER = re.compile(rb"\.(?:web_?)?mcp|\.model_?context")
+_GIVES_TOOLS = re.compile(rb"Tools?(?:\?\.)?\(")
+_ADDS_TO_TOOLS = re.compile(rb"\.tools\??\.(?:register|add)\b")
+_MEMBER = re.compile(rb"\.(?:(?:web_?)?mcp|agent\b|ai\b)")
+_OWNER = rb"(?:navigator|document|window|globalthis)"
+_ENDS_WITH_OWNER = re.compile(_OWNER + rb"(?: as [^)]+)?\)?[!?]?\Z")
+_ALIAS = re.compile(rb"= \(?(?:window\.)?" + _OWNER + rb"(?: as|;|\r?\n)")
+_LONGEST_CAST = 300
+LISTS_TOOLS = b".getTools"
 TRIAL_NAME = b"origin-trial"
 
 
@@ -29,7 +35,8 @@ class Markers:
     def in_file(self, path: str, data: bytes) -> bool:
         lowered = data.lower()
         return self.of_the_api(path, data, lowered) or (
-            not is_declaration(path) and _has_other_way_in(data, lowered)
+            not is_declaration(path)
+            and (TRIAL_NAME in lowered or LISTS_TOOLS in data or may_invent_an_api(data, lowered))
         )
 
     def of_the_api(self, path: str, data: bytes, lowered: bytes) -> bool:
@@ -45,18 +52,16 @@ class Markers:
         return has_tool_markup(data, lowered) or any(word in lowered for word in _OTHER_WORDS)
 
 
-def _has_other_way_in(data: bytes, lowered: bytes) -> bool:
-    """A trial's token, a list of tools, or an API that no browser has."""
-    if TRIAL_NAME in lowered:
+def may_invent_an_api(data: bytes, lowered: bytes) -> bool:
+    gives_tools = bool(_GIVES_TOOLS.search(data) or _ADDS_TO_TOOLS.search(data))
+    if gives_tools and b"navigator" in data:
         return True
-    if b"ool" in data and _GIVES_TOOLS.search(data):
-        if any(word in data for word in (b".getTools", b"navigator", b".agent", b"window.ai")):
-            return True
-    return (
-        (b"mcp" in lowered or b"modelcontext" in lowered)
-        and any(owner in data for owner in (b"navigator", b"document", b"window", b"globalThis"))
-        and bool(_MCP_MEMBER.search(lowered) or (b"} =" in data and b"navigator" in data))
-    )
+    if not gives_tools and b"mcp" not in lowered:
+        return False
+    starts = [found.start() for found in _MEMBER.finditer(lowered)]
+    if (starts or b"navigator" in data) and _ALIAS.search(lowered):
+        return True
+    return any(_ENDS_WITH_OWNER.search(lowered, max(at - _LONGEST_CAST, 0), at) for at in starts)
 
 
 def has_tool_markup(data: bytes, lowered: bytes) -> bool:

@@ -14,7 +14,13 @@ from webmcp_lint.discover.legacy.entry_points import (
 )
 from webmcp_lint.discover.legacy.old_methods import OldCall, old_calls
 from webmcp_lint.discover.legacy.polyfills import names_defined
-from webmcp_lint.discover.markers import TRIAL_NAME, Markers, has_tool_markup
+from webmcp_lint.discover.markers import (
+    LISTS_TOOLS,
+    TRIAL_NAME,
+    Markers,
+    has_tool_markup,
+    may_invent_an_api,
+)
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.exported import exported_tools
 from webmcp_lint.discover.registrations.libraries import Libraries
@@ -58,7 +64,8 @@ class FileScan:
             self._add(exported_tools(machine.frame(document.scripts[0])))
             return
         data, lowered = document.file.data, document.file.data.lower()
-        if markers.of_the_api(self.path, data, lowered):
+        is_of_the_api = markers.of_the_api(self.path, data, lowered)
+        if is_of_the_api:
             words = [*_API_WORDS, *markers.exports]
             scripts = [s for s in document.scripts if any(map(s.mentions, (*words, b"ool")))]
             deep = [p for script in scripts if (p := blind_spots.too_deep(script, words))]
@@ -67,13 +74,14 @@ class FileScan:
             if deep:
                 return
             self._scan(document, scripts)
-        self._scan_other_ways_in(document, lowered)
+        if is_of_the_api or may_invent_an_api(data, lowered):
+            self.facts += unknown_apis(machine, document)
+        self._scan_lists_and_tokens(document, lowered)
 
-    def _scan_other_ways_in(self, document: Document, lowered: bytes) -> None:
+    def _scan_lists_and_tokens(self, document: Document, lowered: bytes) -> None:
         machine = self._machine
-        self.facts += unknown_apis(machine, document)
         # Few files have these, so their code is imported on first use.
-        if b"gettools" in lowered:
+        if LISTS_TOOLS in document.file.data and self._is_near_the_api():
             from webmcp_lint.discover.listed_tools import plain_uses
 
             for script in document.scripts:
@@ -82,6 +90,12 @@ class FileScan:
             from webmcp_lint.discover.trials.expiry import expired_tokens
 
             self.facts += expired_tokens(machine, document)
+
+    def _is_near_the_api(self) -> bool:
+        """Many other things have a `getTools`, and it costs much to tell them from the API's."""
+        project = self._machine.project
+        roots = map(project.packages.root_of_file, project.mentioning(standard.ENTRY_POINT))
+        return project.packages.root_of_file(self.path) in roots
 
     def _scan(self, document: Document, scripts: list[Script]) -> None:
         machine, data = self._machine, document.file.data

@@ -57,7 +57,9 @@ def _missing(call: Point, member: Node) -> list[Missing]:
 
 
 def _on_each(call: Point, member: Node, key: str) -> list[Missing]:
-    receivers = terms.present(call.frame.attempt(syntax.member_object(member)))
+    # A search for callers costs much, and it is the real context that gets passed around.
+    value_of = call.frame.attempt if call.script.mentions(b"odelContext") else call.frame.ask
+    receivers = terms.present(value_of(syntax.member_object(member)))
     found = [_on(call, receiver, member, key) for receiver in receivers]
     return list(filter(None, found))[:1] if all(found) else []
 
