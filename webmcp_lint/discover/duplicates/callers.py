@@ -41,7 +41,8 @@ class Caller(NamedTuple):
 
 def callers_of(function: Point) -> Iterator[Caller]:
     run = function.frame.env.find(function.node)
-    for use in uses_of(function.machine, function.place):
+    uses = uses_of(function.machine, function.place)
+    for use in uses:
         script, node = use.place
         is_own = script is function.script and syntax.holds(function.node, node)
         how = None if use.is_guessed or is_own else _how(function.machine.at(use.place), use)
@@ -49,7 +50,7 @@ def callers_of(function: Point) -> Iterator[Caller]:
             yield from [Caller(run.caller, how, run)] * (run.caller.place == use.place)
         elif how:
             yield from (Caller(frame.at(node), how) for frame in _frames(function, use))
-    if not (run and run.caller):
+    if not uses:
         yield from (Caller(tag, "tag") for tag in _lazy_tags(function))
 
 
@@ -91,7 +92,10 @@ def _lazy_tags(function: Point) -> Iterator[Point]:
     is_outermost = syntax.function_around(*function.place).type == "program"
     if not (is_outermost and _is_default_export(function.place, statement)):
         return
-    for script in machine.project.scripts_naming("import(", machine.project.importers(path)):
+    project = machine.project
+    loading = {*project.mentioning("lazy"), *project.mentioning("dynamic")}
+    importers = [other for other in project.importers(path) if other in loading] if loading else []
+    for script in project.scripts_naming("import(", importers):
         for loader in _loaders(script, path, function):
             variable = lookup(script, syntax.field(syntax.in_context(script, loader)[1], "name"))
             tags = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from webmcp_lint.discover.duplicates.meetings import meetings
+from webmcp_lint.discover.duplicates.meetings import meetings, on_other_routes
 from webmcp_lint.discover.duplicates.separation import (
     REMOVALS,
     exclusive,
@@ -48,7 +48,9 @@ def clashes(project: Project, occurrences: list[Occurrence], swaps_sets: bool) -
             possible = (
                 Clash(name, first.tool.span_of_name, second.tool.span_of_name, False)
                 for first in earlier
-                if not swaps_sets and not kept_apart(project, first, second)
+                if not swaps_sets
+                and not kept_apart(project, first, second)
+                and not on_other_routes(project, first, second)
             )
             found += filter(None, [next(certain, None) or next(possible, None)])
         yield from found

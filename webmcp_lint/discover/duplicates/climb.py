@@ -8,11 +8,11 @@ from tree_sitter import Node
 
 from webmcp_lint.discover.duplicates import markup_users
 from webmcp_lint.discover.duplicates.callers import Caller, callers_of
+from webmcp_lint.discover.duplicates.doubts import given_by_caller
 from webmcp_lint.discover.duplicates.in_jsx import Returned, element_of, flow, leaving
 from webmcp_lint.discover.duplicates.in_markup import file_of, up_to_file
 from webmcp_lint.discover.duplicates.lists import in_list
 from webmcp_lint.discover.duplicates.markup_users import Written
-from webmcp_lint.discover.duplicates.separation import may_remove
 from webmcp_lint.discover.duplicates.starts import first_way, has_plain_name, renderings_named
 from webmcp_lint.discover.duplicates.ways import Doubt, Level, Spot, SpotKind, Way
 from webmcp_lint.discover.occurrence import Occurrence
@@ -20,7 +20,6 @@ from webmcp_lint.evaluate import (
     Frame,
     LimitError,
     Machine,
-    Place,
     Point,
     Template,
 )
@@ -84,8 +83,9 @@ class _Climb:
         script = call.script
         owner = syntax.enclosing(*call.place, syntax.OWNERS) or script.root
         left = leaving(call, owner, way)
-        if left is None or (not way.is_mounted and self._may_replace(call, owner)):
+        if left is None:
             return
+        left = left if way.is_mounted else left._replace(calls=(*way.calls, call.place))
         function = call.frame.around(owner).at(owner)
         if owner.type != "program":
             self._from_function(function, left, is_element=False)
@@ -104,10 +104,6 @@ class _Climb:
             way = way._replace(is_mounted=True, is_once=way.is_once or not written.tag.attributes)
         if not written.document.file.path.endswith((".blade.php", ".vue", ".svelte")):
             self._from_template(written, way._replace(entry=written.tag.span))
-
-    def _may_replace(self, call: Point, owner: Node) -> bool:
-        """The code first removes a tool, which may be that of another copy."""
-        return may_remove(self._machine.at(Place(call.script, owner)), end=call.node.start_byte)
 
     def _from_tag(self, tag: Point, way: Way) -> None:
         element = element_of(tag)
@@ -143,9 +139,13 @@ class _Climb:
             self._found += [*way.pending, way.spot(kind, function.span, function.frame)]
         self._to_templates(users, way.mounted(), is_island=True)
         for caller in callers:
-            onward = way.through(caller.at.span)
+            is_unbound = caller.bound is None and caller.how in ("tag", "call")
+            given = given_by_caller(way, function, caller.at) if is_unbound else way
+            if given is None:
+                continue
+            onward = given.through(caller.at.span)
             if caller.how == "tag":
-                if way.level < Level.GIVEN:
+                if given.level < Level.GIVEN:
                     self._go_on(self._from_tag, caller.at, onward.mounted())
             elif is_element:
                 self._from_result(caller, onward)
@@ -212,6 +212,9 @@ class _Climb:
             self._from_file(template.document, template.frame, onward._replace(entry="markup"))
 
     def _from_template(self, written: Written, way: Way) -> None:
+        if not markup_users.may_be_repeated(self._machine, written):
+            self._found.append(way.spot("top", file_of(written.tag.span), None))
+            return
         # Imported here, as most runs meet no template.
         from webmcp_lint.discover.duplicates import in_templates
 

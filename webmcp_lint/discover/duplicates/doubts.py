@@ -1,21 +1,33 @@
 """Whether a test around a registration may come out differently for two copies of a component."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from tree_sitter import Node
 
-from webmcp_lint.discover.duplicates.ways import Doubt, Level
+from webmcp_lint.discover.duplicates.ways import Doubt, Level, Way
 from webmcp_lint.discover.lifecycle.conditions import (
-    mentions_api,
+    behind,
     only_tests_for_api,
     remembers_a_run,
 )
-from webmcp_lint.evaluate import Point, Prim, terms
+from webmcp_lint.evaluate import Func, Outside, Point, Prim, enter, given_by, terms
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import Guard, guards, requirements
 from webmcp_lint.source.scopes import Variable, assignments, lookup
 
 _GIVE_PROPS = ("defineProps", "$props")
+_ACTS = (*syntax.CALLS, *syntax.ASSIGNMENTS, "update_expression")
+_MOST_PARTS = 150
+_LISTS_TOOLS = ("getTools", "listTools")
+# What routers export, and what pages have as globals, to say which page is shown.
+_GIVE_ADDRESS = frozenset(
+    (
+        *("location", "page", "$page", "useLocation", "usePathname", "useParams", "useMatch"),
+        *("useMatches", "useRoute", "useRouter", "useRouterState", "useSelectedLayoutSegment"),
+        *("useSelectedLayoutSegments", "headers"),
+    )
+)
 
 
 def doubts_between(at: Point, outer: Node) -> list[Doubt] | None:
@@ -41,8 +53,12 @@ def doubts_of_test(test: Point, outcome: bool) -> list[Doubt] | None:
     found = []
     for node, wanted in requirements(test.script, Guard("test", test.node, outcome)):
         leaf = test.frame.at(node)
-        if _outcome(leaf) != wanted and not (wanted and only_tests_for_api(leaf)):
+        if _outcome(leaf) == wanted:
+            continue
+        if not only_tests_for_api(leaf):
             found.append(_doubt(leaf, wanted))
+        elif not wanted:  # a fallback, for browsers in which the other copies do not register
+            found.append(Doubt(leaf.span, wanted, Level.PICKS))
     return found
 
 
@@ -67,26 +83,61 @@ def _doubt(leaf: Point, wanted: bool) -> Doubt:
     if (state := _starts_as(leaf, wanted)) and (_is_state(state) or not state.is_top_level):
         return Doubt(leaf.span, wanted, flag=state.script.span(state.node))
     reads = dict(_reads(leaf))
-    parts = list(syntax.descendants(node))
-    outlives_copies = not reads or any(v.is_top_level and not v.script.is_instance for v in reads)
-    if (
-        any(
-            part.type in (*syntax.CALLS, *syntax.ASSIGNMENTS, "update_expression") for part in parts
-        )
-        or any(map(assignments, (v for v in reads if not v.script.is_instance)))
-        or (outlives_copies and remembers_a_run(leaf))
-        or any(_is_shared_let(variable, leaf) for variable in reads)
-        or mentions_api(leaf)
-    ):
+    if _may_pick(leaf, list(reads)):
         return Doubt(leaf.span, wanted, Level.PICKS)
     # In markup, a name that no script declares is a prop or a key of the instance.
     is_given = any(
         part.type == "this"
         or (script.within and part.type in syntax.NAMES and not lookup(script, part))
-        for part in parts
+        for part in syntax.descendants(node)
     )
-    declared = frozenset((v.script.span(v.node), level) for v, level in reads.items())
-    return Doubt(leaf.span, wanted, Level.GIVEN if is_given else Level.SHARED, declared)
+    level = Level.GIVEN if is_given or _reads_address(leaf) else Level.SHARED
+    declared = frozenset((v.script.span(v.node), own) for v, own in reads.items())
+    return Doubt(leaf.span, wanted, level, declared, test=leaf)
+
+
+def _may_pick(leaf: Point, reads: list[Variable]) -> bool:
+    """It runs code, or reads what another copy may have written or registered."""
+    outlives_copies = not reads or any(v.is_top_level and not v.script.is_instance for v in reads)
+    return (
+        any(part.type in _ACTS for part in syntax.descendants(leaf.node))
+        or any(
+            _is_shared_let(v, leaf) or (assignments(v) and not v.script.is_instance) for v in reads
+        )
+        or (outlives_copies and remembers_a_run(leaf))
+        or any(syntax.member_name(*part.place) in _LISTS_TOOLS for part in behind(leaf, 1))
+    )
+
+
+def _reads_address(leaf: Point) -> bool:
+    """A layout that tests the address may leave out just the page that has the same tool."""
+    for part in islice(behind(leaf, 2), _MOST_PARTS):
+        if part.node.type == "identifier":
+            variable = lookup(*part.place)
+            found = (
+                part.frame.ask(part.node) if variable is None or variable.kind == "import" else None
+            )
+            if isinstance(found, Outside) and not _GIVE_ADDRESS.isdisjoint(found.path):
+                return True
+        elif syntax.member_name(*part.place) in ("location", "pathname"):
+            return True
+    return False
+
+
+def given_by_caller(way: Way, function: Point, call: Point) -> Way | None:
+    """The way with its tests of the function's parameters decided, where this call decides them."""
+    tests = {
+        doubt: doubt.test.node
+        for doubt in way.doubts
+        if doubt.test and doubt.level == Level.GIVEN and function.span.contains(doubt.span)
+    }
+    if not tests or function.node.type not in syntax.FUNCTIONS:
+        return way
+    run = enter(call, Func(function.frame.outside(function.node), function.node), given_by(call))
+    outcomes = {doubt: _outcome(run.at(node)) for doubt, node in tests.items()}
+    decided = {doubt for doubt, outcome in outcomes.items() if outcome is not None}
+    is_passed = all(outcomes[doubt] == doubt.outcome for doubt in decided)
+    return way._replace(doubts=way.doubts - decided) if is_passed else None
 
 
 def _reads(leaf: Point) -> Iterator[tuple[Variable, Level]]:
@@ -128,6 +179,12 @@ def _is_given(variable: Variable) -> bool:
 def _starts_as(leaf: Point, wanted: bool) -> Variable | None:
     """The variable that it reads, if that passes the test until something later changes it."""
     script, node = leaf.place
+    compared = None
+    if (sign := syntax.operator(node)) in ("===", "!=="):
+        compared = syntax.string_value(script, syntax.field(node, "right"))
+        if compared is None:
+            return None
+        node, wanted = syntax.unwrap(syntax.field(node, "left")), wanted == (sign == "===")
     is_boxed = syntax.member_name(script, node) in ("current", "value")
     name = syntax.member_object(node) if is_boxed else node
     variable = lookup(script, name) if name.type == "identifier" else None
@@ -138,7 +195,9 @@ def _starts_as(leaf: Point, wanted: bool) -> Variable | None:
         start = next(iter(syntax.arguments(start)), start)
     first = (o for o in terms.options(leaf.frame.ask(node)) if isinstance(o, Prim))
     is_literal = any(
-        o.span == variable.script.span(start) and terms.truth(o) == wanted for o in first
+        o.span == variable.script.span(start)
+        and (terms.truth(o) if compared is None else o.value == compared) == wanted
+        for o in first
     )
     home = syntax.function_around(variable.script, variable.node)
     is_set_first = any(

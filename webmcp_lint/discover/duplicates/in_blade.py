@@ -1,5 +1,6 @@
 """Whether a Blade view, or one that uses it, renders a form more than once."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -18,16 +19,39 @@ _MOST_VIEWS = 12
 
 def repeats(machine: Machine, tool: Tool, way: Way) -> list[Spot]:
     """A spot for each of two copies, if there are that many."""
-    views = [tool.span_of("name").file.path]
-    for view in views:
-        forms = list(_forms(machine, view, tool))
+    views = {tool.span_of("name").file.path: [tool.span_of("name").start]}
+    pending = list(views)
+    for view in pending:
+        forms = list(_forms(machine, view, tool)) if _may_repeat(machine, view, views[view]) else []
         is_sure = any(count > 1 for count in Counter(form.when for form in forms).values())
         if is_sure or any(_is_in_each_round(machine, view, form) for form in forms):
             way = way.under([] if is_sure else [Doubt(way.links[0])])
             return [way._replace(entry=copy).spot("list", way.links[0], None) for copy in (0, 1)]
-        users = users_of(machine, view) if forms else []
-        views += [user for user in users if user not in views][: _MOST_VIEWS - len(views)]
+        for user in users_of(machine, view):
+            places = _mentions(machine, view, user) if user not in views else []
+            if places and len(views) < _MOST_VIEWS:
+                views[user] = places
+                pending.append(user)
     return []
+
+
+def _mentions(machine: Machine, view: str, user: str) -> list[int]:
+    """Where a tag or a string of another view names this one."""
+    whole = application_of(machine.project, view, machine.root.memo).name_of(view) or ""
+    name = whole.rpartition("::")[2]
+    *folders, last = name.removeprefix("components.").split(".")
+    is_index = bool(folders) and last in ("index", folders[-1])
+    tag = re.escape(".".join(folders if is_index else [*folders, last]))
+    pattern = rf"""<x-(?:[\w-]+::)?{tag}[\s/>]|["':]{re.escape(name)}["']"""
+    return [found.start() for found in re.finditer(pattern.encode(), machine.project.data(user))]
+
+
+def _may_repeat(machine: Machine, view: str, places: list[int]) -> bool:
+    """Rendering costs much, so it is kept for a view with two such places, or one in a loop."""
+    data = machine.project.data(view)
+    return len(places) > 1 or any(
+        data.count(b"@for", 0, at) > data.count(b"@endfor", 0, at) for at in places
+    )
 
 
 def _forms(machine: Machine, view: str, tool: Tool) -> Iterator[Piece]:

@@ -11,6 +11,7 @@ from webmcp_lint.evaluate import Func, Machine, Place, Point, terms
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
+from webmcp_lint.source.kinds import HTML
 from webmcp_lint.source.markup import Markup, Tag
 from webmcp_lint.source.scopes import top_level
 from webmcp_lint.source.script import Script
@@ -52,9 +53,29 @@ def script_tag(document: Document, script: Script) -> Written | None:
     return next((Written(document, markup, tag) for tag in tags if markup), None)
 
 
+def may_be_repeated(machine: Machine, written: Written) -> bool:
+    """False in a plain page, which has no statements or directives and is no component's."""
+    path = written.document.file.path
+    if written.markup.placeholders or not path.endswith(HTML):
+        return True
+    names = (a.name.text for tag in written.markup.tags for a in tag.attributes)
+    return any(name.startswith(("v-", "x-", "th:", "*")) for name in names) or _is_angulars(
+        machine, path
+    )
+
+
+def _is_angulars(machine: Machine, path: str) -> bool:
+    return "@angular/core" in machine.project.packages.dependencies(path)
+
+
 def users_of_file(machine: Machine, path: str) -> list[Written]:
     """Astro's tags for a file of Astro, Vue or Svelte."""
-    return [w for w in _astro_tags(machine, path) if path_of(machine, w.document, w.tag) == path]
+
+    def find() -> list[Written]:
+        tags = _astro_tags(machine, path)
+        return [w for w in tags if path_of(machine, w.document, w.tag) == path]
+
+    return machine.once(machine.root.memo, ("astro's tags", path), find, [])
 
 
 def scripts_importing(machine: Machine, path: str) -> Iterator[Written]:
@@ -76,11 +97,9 @@ def users_of_function(function: Point) -> list[Written]:
     machine, (script, node) = function.machine, function.place
     if selector := _decorated(function.place, "selector"):
         return list(_with_selector(machine, syntax.string_value(script, selector) or ""))
-    return [
-        written
-        for written in _astro_tags(machine, script.file.path)
-        if path_of(machine, written.document, written.tag) and _renders(machine, written, node)
-    ]
+    is_jsx = script.file.path.endswith((".jsx", ".tsx"))
+    users = users_of_file(machine, script.file.path) if is_jsx else []
+    return [written for written in users if _renders(machine, written, node)]
 
 
 def _astro_tags(machine: Machine, path: str) -> Iterator[Written]:
@@ -154,9 +173,7 @@ def classes_showing(machine: Machine, written: Written) -> Iterator[Point]:
     """The Angular components that have the tag in their template."""
     project, file = machine.project, written.document.file
     name = os.path.basename(file.path)
-    is_linked = name.endswith(".html") and "@angular/core" in project.packages.dependencies(
-        file.path
-    )
+    is_linked = name.endswith(HTML) and _is_angulars(machine, file.path)
     for path in project.mentioning(name) if is_linked else [file.path]:
         document = project.document(path)
         for cls in _classes(document) if document else ():

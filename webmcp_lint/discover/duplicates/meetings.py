@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from webmcp_lint.discover.duplicates.layouts import wraps
-from webmcp_lint.discover.duplicates.ways import Doubt, Level, Spot
+from webmcp_lint.discover.duplicates.separation import may_remove
+from webmcp_lint.discover.duplicates.ways import Level, Spot
 from webmcp_lint.discover.occurrence import Occurrence
+from webmcp_lint.evaluate import Place
+from webmcp_lint.model import guesses
 from webmcp_lint.model.clashes import Clash
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
@@ -44,9 +47,13 @@ def _in_one_render(name: str, first: Held, second: Held) -> Clash | None:
     if a.is_once and b.is_once and is_one_tool:
         return None
     # Two conditions may exclude each other, and one that both ways have may pick either.
-    shared = max((doubt.level for doubt in a.doubts & b.doubts), default=0)
-    is_nested = a.doubts <= b.doubts or b.doubts <= a.doubts
-    if shared > Level.SHARED or max(a.level, b.level) > Level.OWN:
+    ours, theirs = ({doubt.key for doubt in spot.doubts} for spot in (a, b))
+    is_nested = ours <= theirs or theirs <= ours
+    if (
+        _may_pick_either(a, b)
+        or max(a.level, b.level) > Level.OWN
+        or any(map(_may_replace, (first, second)))
+    ):
         return None
     is_sure, spans = not (a.doubts or b.doubts), (one.tool.span_of_name, other.tool.span_of_name)
     if a.kind == "list" and is_one_tool:
@@ -57,6 +64,22 @@ def _in_one_render(name: str, first: Held, second: Held) -> Clash | None:
     if not is_one_tool:
         return Clash(name, *spans, is_sure, "render")
     return Clash(name, *_parting(a, b), is_sure, "render", spans[0]) if a.links != b.links else None
+
+
+def _may_pick_either(one: Spot, other: Spot) -> bool:
+    theirs = {doubt.key for doubt in other.doubts}
+    return any(doubt.level > Level.SHARED and doubt.key in theirs for doubt in one.doubts)
+
+
+def _may_replace(held: Held) -> bool:
+    """The code first removes a tool, which may be that of the other copy."""
+    at, spot = held[0].at, held[1]
+    return at is not None and any(
+        may_remove(
+            at.machine.at(Place(script, syntax.function_around(script, call))), end=call.start_byte
+        )
+        for script, call in spot.calls
+    )
 
 
 def _parting(one: Spot, other: Spot) -> tuple[Span, Span]:
@@ -70,30 +93,31 @@ def _under_layouts(project: Project, name: str, everything: list[Held]) -> Itera
     tops = [held for held in everything if held[1].kind == "top" and held[1].level < Level.PICKS]
     if len({spot.span.file for _, spot in tops}) < 2:
         return
-    layouts = {spot.span.file: (o, spot) for o, spot in tops if _is_always_shown(project, o, spot)}
-    for (one, layout), (other, page) in product(list(layouts.values())[: _MOST_WAYS**2], tops):
-        if not wraps(project, layout.span.file.path, page.span.file.path):
+    layouts = [held for held in tops if _is_on_every_page(*held)]
+    for (one, layout), (other, page) in product(layouts[: _MOST_WAYS**2], tops):
+        if not wraps(project, layout.span.file.path, page.span.file.path) or _may_replace(
+            (other, page)
+        ):
             continue
         spans = one.tool.span_of_name, other.tool.span_of_name
         if one.tool.span != other.tool.span:
             yield Clash(name, *spans, False, "layout")
-        elif all(doubt.level <= Level.SHARED for doubt in layout.doubts & page.doubts):
+        elif not (layout.is_once or _may_pick_either(layout, page)):
             yield Clash(name, *_parting(layout, page), False, "layout", spans[0])
 
 
-def _is_always_shown(project: Project, occurrence: Occurrence, top: Spot) -> bool:
-    """Whenever the page is. A layout's own test may be of the address, and so leave pages out."""
+def _is_on_every_page(occurrence: Occurrence, top: Spot) -> bool:
+    """No test that may be of the address, or of what a page passes, stands between the two."""
     if top.frame and top.span.file is top.frame.script.file:
         script = top.frame.script
         node = script.root.descendant_for_byte_range(top.span.start, top.span.end)
         if node and syntax.function_name(script, node) in _INSTEAD_OF_PAGES:
             return False
     beside = (s for s in occurrence.spots if top.span.contains(s.span) and _holds_page(s))
-    return any(all(map(_is_no_test, spot.doubts)) for spot in (top, *beside))
-
-
-def _is_no_test(doubt: Doubt) -> bool:
-    return doubt.level <= Level.WRAPPED and doubt.reads is None
+    return any(
+        all(doubt.within(top.span).level <= Level.OWN for doubt in spot.doubts)
+        for spot in (top, *beside)
+    )
 
 
 def _holds_page(spot: Spot) -> bool:
@@ -102,3 +126,14 @@ def _holds_page(spot: Spot) -> bool:
         token for word in ("children", "Outlet") for token in (script.words(word) if script else ())
     )
     return any(spot.span.start <= token.start_byte < spot.span.end for token in words)
+
+
+def on_other_routes(project: Project, first: Occurrence, second: Occurrence) -> bool:
+    """Each is rendered only by pages, and by none that shows the other."""
+    one, other = ({s.span.file.path for s in o.spots if s.kind == "top"} for o in (first, second))
+    root = project.packages.root_of_file(first.origin)
+    return (
+        bool(one and other and not one & other)
+        and all(guesses.ROUTE_FILE.search(path.removeprefix(root)) for path in one | other)
+        and not any(wraps(project, a, b) or wraps(project, b, a) for a, b in product(one, other))
+    )

@@ -22,20 +22,26 @@ def first_way(occurrence: Occurrence) -> Way | None:
         return None
     if tool.has_possible_name or any(r.is_fallback for r in tool.registrations):
         return None
-    if tool.library and tool.library.package not in _REGISTER_EACH_USE:
-        return None
     if at and not ((occurrence.is_always or tool.is_possible) and _is_the_same(occurrence, at)):
         return None
     span = at.span if at else tool.registrations[0].span
-    doubts = frozenset([Doubt(span)] if tool.is_possible else [])
-    return Way((span,), span, doubts, is_mounted=tool.kind != "script")
+    may_share = bool(tool.library and tool.library.package not in _REGISTER_EACH_USE)
+    doubts = frozenset([Doubt(span)] if tool.is_possible or may_share else [])
+    return Way((span,), span, doubts, is_mounted=tool.kind != "script", is_once=may_share)
 
 
 def _is_the_same(occurrence: Occurrence, at: Point) -> bool:
     """No choice in this run gives it another name, or none, or turns it off."""
 
     def read(key: str) -> Term:
-        definition = unwrapped(at, given_by(at).argument(0, at.span))
+        given, library = given_by(at), occurrence.tool.library
+        position = library.argument if library else 0
+        definition = given.argument(
+            max(len(given.values or ()) - 1, 0) if position is None else position, at.span
+        )
+        definition = unwrapped(
+            at, at.member(definition, library.key) if library and library.key else definition
+        )
         if isinstance(definition, Arr):
             items = at.items(definition).items
             definition = next(iter(items[occurrence.position :]), definition)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from webmcp_lint.evaluate import Frame
+from webmcp_lint.evaluate import Frame, Place, Point
 from webmcp_lint.model.spans import Span
 
 
@@ -18,7 +18,7 @@ class Level(IntEnum):
     WRAPPED = 2
     # It reads the copy's own state.
     OWN = 3
-    # It reads props, or the item of a list.
+    # It reads props, the item of a list, or the address of the page.
     GIVEN = 4
     # It may be there to let just one copy register.
     PICKS = 5
@@ -31,14 +31,20 @@ class Doubt(NamedTuple):
     outcome: bool = True
     level: Level = Level.SHARED
     # For a test: each declaration that it reads, with its level for code that holds that.
-    reads: frozenset[tuple[Span, Level]] | None = None
+    reads: frozenset[tuple[Span, Level]] = frozenset()
     # The declaration of a flag that passes the test at first, and may be changed later.
     flag: Span | None = None
+    test: Point | None = None
+
+    @property
+    def key(self) -> Hashable:
+        """The same for one condition in each run."""
+        return self.span, self.outcome
 
     def within(self, code: Span) -> "Doubt":
         if self.flag and code.contains(self.flag):
             return self._replace(flag=None)  # each copy starts with its own
-        levels = (level for declared, level in self.reads or () if code.contains(declared))
+        levels = (level for declared, level in self.reads if code.contains(declared))
         return self._replace(level=max((self.level, *levels)))
 
 
@@ -62,6 +68,7 @@ class Spot(NamedTuple):
     links: tuple[Span, ...]
     is_mounted: bool
     is_once: bool
+    calls: tuple[Place, ...]
 
     @property
     def level(self) -> Level:
@@ -76,8 +83,10 @@ class Way(NamedTuple):
     doubts: frozenset[Doubt] = frozenset()
     # It has passed an effect or a tag, so the tool is there for as long as a component is.
     is_mounted: bool = False
-    # It starts in a script that runs once on a page, however often its tag is there.
+    # Its copies may share one registration, as in a script that Astro runs once on a page.
     is_once: bool = False
+    # The calls that lead to the registration, before which code may remove another copy's tool.
+    calls: tuple[Place, ...] = ()
     # Spots in a list of elements that is not yet seen to be rendered.
     pending: tuple[Spot, ...] = ()
 
@@ -101,7 +110,15 @@ class Way(NamedTuple):
         # A flag that is declared further out is one for all copies, and the first may turn it.
         doubts = frozenset(d._replace(level=Level.PICKS) if d.flag else d for d in self.doubts)
         return Spot(
-            kind, span, self.entry, frame, doubts, self.links, self.is_mounted, self.is_once
+            kind,
+            span,
+            self.entry,
+            frame,
+            doubts,
+            self.links,
+            self.is_mounted,
+            self.is_once,
+            self.calls,
         )
 
     def shown(self, wrapped: Level) -> list[Spot]:
