@@ -77,6 +77,13 @@ ASTRO = [
     ("is:inline data-astro-rerun", ONCE + on("before-swap", "stop.abort()"), []),
     ("", on("page-load", "offer()"), ["missing-teardown"]),
     ("", "offer();" + on("after-swap", "offer()"), ["missing-teardown"]),
+    (
+        "",
+        ANEW
+        + "document.addEventListener('astro:page-load', start, { once: true });"
+        + on("before-swap", "stop.abort()"),
+        ["lost-registration"],
+    ),
     ("", ANEW + on("page-load", "start()") + on("before-swap", "stop.abort()"), []),
 ]
 

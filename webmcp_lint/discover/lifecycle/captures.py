@@ -17,7 +17,7 @@ from webmcp_lint.evaluate import (
     terms,
 )
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import lookup
+from webmcp_lint.source.scopes import Variable, lookup, references
 from webmcp_lint.source.script import Script
 
 _TYPES = ("type_annotation", "type_arguments", "type_query", "type_alias_declaration")
@@ -68,11 +68,32 @@ def _captures(code: Point, memos: tuple[Point, ...], seen: set[Point]) -> Iterat
         is_called = syntax.call_of(*read.place) is not None
         for origin in origins(_named_part(read)):
             way = (*memos, *origin.memos)
+            is_function = origin.at.node.type in syntax.FUNCTIONS
+            if origin.memos and not is_function and _is_updated_in_place(read):
+                continue
             if origin.kind in ("code", "unknown"):
                 for inner in _code_behind(origin, read):
                     yield from _captures(inner, way, seen)
             elif origin.kind == "state" or not _may_be_an_action(read, is_called):
                 yield Capture(origin, read, way)
+
+
+def _is_updated_in_place(read: Point) -> bool:
+    variable = lookup(read.script, syntax.chain_start(read.node))
+    return variable is not None and is_tended(variable, read.node)
+
+
+def is_tended(variable: Variable, but_for: Node | None = None) -> bool:
+    """Some code writes into the object that it holds, or passes something to a method of that."""
+    script = variable.script
+    for whole in (syntax.member_chain(script, use) for use in references(variable)):
+        call, taken = syntax.call_of(script, whole), syntax.call_taking(script, whole)
+        key = syntax.member_name(script, whole)
+        is_told = call and key and key not in _METHODS_OF_DATA and syntax.arguments(call)
+        is_merged = taken and syntax.callee_name(script, taken[0]) == "assign"
+        if whole != but_for and (is_told or is_merged or syntax.assignment_to(script, whole)):
+            return True
+    return False
 
 
 def _named_part(read: Point) -> Point:

@@ -1,36 +1,26 @@
 """Copies of state that do not follow it: of a reactive value, or in a ref that nothing updates."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from tree_sitter import Node
-
-from webmcp_lint.discover.lifecycle.captures import captures, free_reads, name_read
-from webmcp_lint.discover.lifecycle.latches import is_ref
-from webmcp_lint.evaluate import Func, Place, Point, reactivity_of, terms
+from webmcp_lint.discover.lifecycle.captures import captures, free_reads, is_tended, name_read
+from webmcp_lint.discover.lifecycle.cells import cells_in, changing_reads, is_same
+from webmcp_lint.discover.lifecycle.latches import is_ref, ref_writes
+from webmcp_lint.evaluate import Func, Point, terms
 from webmcp_lint.model.lifecycle import StaleRead
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import Variable, assignments, lookup, references
+from webmcp_lint.source.scopes import Variable, assignments, lookup
 
 _DEEPEST = 2
-_SETTERS = ("set", "update")
-
-
-class _Cell(NamedTuple):
-    """One mention of a reactive value, and the call that makes it."""
-
-    name: Point
-    made: Place
 
 
 def stale_copies(execute: Point, tool: str | None) -> Iterator[StaleRead]:
     code = list(_with_helpers(execute, _DEEPEST))
     for read in (read for part in code for read in free_reads(part)):
         copy = _value_of(read)
-        for cell in _cells_read(copy) if copy else ():
+        for cell in changing_reads(copy) if copy else ():
             # Beside the live value, a copy is there to compare with, or to go back to.
-            is_live = any(other.made == cell.made for part in code for other in _cells_in(part))
-            if copy and not is_live and _is_changed(cell, _DEEPEST):
+            is_live = any(is_same(other, cell) for part in code for other in cells_in(part))
+            if copy and not is_live:
                 yield StaleRead("copied", copy.span, tool, read.span, name_read(read))
 
 
@@ -45,9 +35,9 @@ def stale_refs(execute: Point, tool: str | None) -> Iterator[StaleRead]:
 
 
 def _is_only_read(ref: Variable) -> bool:
-    script = ref.script
-    wholes = (syntax.member_chain(script, use) for use in references(ref))
-    return all(n.type in syntax.MEMBERS and not syntax.assignment_to(script, n) for n in wholes)
+    given = syntax.arguments(ref.start) if ref.start else []
+    is_holder = any(syntax.unwrap(n).type in ("object", "array", "new_expression") for n in given)
+    return not ref_writes(ref) and not (is_holder and is_tended(ref))
 
 
 def _is_the_answer(read: Point) -> bool:
@@ -85,72 +75,3 @@ def _argument_for(at: Point, variable: Variable) -> Point | None:
         return None
     given = syntax.arguments(run.caller.node)[patterns.index(variable.node) :]
     return run.caller.frame.at(given[0]) if given else None
-
-
-def _cells_in(code: Point) -> Iterator[_Cell]:
-    return filter(None, (_cell(code.frame.at(node)) for node in syntax.descendants(code.node)))
-
-
-def _cells_read(value: Point) -> Iterator[_Cell]:
-    """Those whose content the expression takes now, unless it hands that to a function."""
-    pending = [value.node]
-    while pending:
-        node = pending.pop()
-        if cell := _cell(value.frame.at(node)):
-            yield from [cell] if _content(cell) else ()
-        elif node.type in syntax.CALLS:
-            pending.append(syntax.callee(node))
-        elif node.type not in syntax.FUNCTIONS:
-            pending += node.named_children
-
-
-def _cell(at: Point) -> _Cell | None:
-    """For a variable, or a field of `this`."""
-    script, node = at.place
-    start = None
-    if node.type in syntax.NAMES and (variable := lookup(script, node)):
-        script, start = variable.script, variable.start
-    elif node.type == "member_expression" and syntax.member_object(node).type == "this":
-        body, key = (
-            syntax.enclosing(script, node, ("class_body",)),
-            syntax.member_name(script, node),
-        )
-        fields = (member for member in syntax.parts(body) if member.type in syntax.FIELDS)
-        named = (f for f in fields if syntax.key_name(script, syntax.key_of(f)) == key)
-        start = next((member.child_by_field_name("value") for member in named), None)
-    if start is None or start.type != "call_expression":
-        return None
-    made = Place(script, start)
-    return _Cell(at, made) if reactivity_of(at.machine.at(made)) in ("cell", "live") else None
-
-
-def _content(cell: _Cell) -> Node | None:
-    """The expression around the name that is the value: itself, its `value`, or a call of it."""
-    script, name = cell.name.place
-    if reactivity_of(cell.name.machine.at(cell.made)) == "live":
-        return name
-    member = syntax.member_on(script, name)
-    is_boxed = member and syntax.member_name(script, member) == "value"
-    return member if is_boxed else syntax.call_of(script, name)
-
-
-def _is_changed(cell: _Cell, depth: int) -> bool:
-    """Its script or its markup sets it, or another that it is computed from."""
-    at, script = cell.name, cell.made.script
-    if any(map(terms.is_replaced, terms.options(at.frame.ask(at.node)))):
-        return True
-    own = syntax.key_of(syntax.in_context(*cell.made)[1])
-    name, frame = script.text(own), at.machine.frame(script)
-    for node in (*script.words(name), *syntax.members_named(script, name)):
-        use = _cell(frame.at(node)) if node != own else None
-        if use and use.made == cell.made and _is_set(use):
-            return True
-    sources = _cells_in(frame.at(cell.made.node)) if depth else ()
-    return any(_is_changed(source, depth - 1) for source in sources)
-
-
-def _is_set(use: _Cell) -> bool:
-    script, content = use.name.script, _content(use)
-    member = syntax.member_on(script, use.name.node)
-    is_called = member and not content and syntax.member_name(script, member) in _SETTERS
-    return bool(is_called or (content and syntax.assignment_to(script, content)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webmcp_lint.discover.lifecycle.captures import Source, source_key
 from webmcp_lint.discover.lifecycle.origins import Origin, origins, renders
-from webmcp_lint.evaluate import Outside, Point, entered_by
+from webmcp_lint.evaluate import Outside, Point, as_schema, entered_by
 from webmcp_lint.source import syntax
 
 _DEEPEST = 8
@@ -125,6 +125,15 @@ def is_new(at: Point, depth: int = 2) -> bool:
         results = syntax.returned(*function.place)
         return bool(results) and all(is_new(function.frame.at(n), depth - 1) for n in results)
     called = at.frame.ask(callee)
+    if isinstance(called, Outside) and not called.module:
+        return called.name in _MAKERS
+    key = syntax.member_name(at.script, callee)
+    if key in ("sort", "reverse"):
+        sorted_list = at.frame.at(syntax.member_object(callee))
+        is_call = sorted_list.node.type == "call_expression"
+        return is_new(sorted_list, 0) or (
+            is_call and syntax.callee_name(*sorted_list.place) == "slice"
+        )
     if isinstance(called, Outside):
-        return not called.module and called.name in _MAKERS
-    return syntax.member_name(at.script, callee) in _COPIES
+        return as_schema(at, at.frame.ask(node)) is not None
+    return key in _COPIES

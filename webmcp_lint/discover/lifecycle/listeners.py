@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from webmcp_lint.evaluate import Frame, Machine, Point, terms
+from webmcp_lint.evaluate import Frame, Machine, Obj, Point, terms
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 
@@ -16,6 +16,7 @@ class Listener(NamedTuple):
     function: Point
     # It has options, which may say `once`, or end it with a signal.
     has_options: bool = False
+    is_once: bool = False
 
 
 def added_by(call: Point) -> Listener | None:
@@ -24,7 +25,9 @@ def added_by(call: Point) -> Listener | None:
         return None
     event = terms.string_of(call.frame.ask(given[0])) or ""
     has_options = any(node.type not in ("true", "false") for node in given[2:])
-    return Listener(event, call.frame.span(given[0]), call.frame.at(given[1]), has_options)
+    options = call.frame.ask(given[2]) if has_options else None
+    is_once = isinstance(options, Obj) and terms.truth(options.get("once")) is True
+    return Listener(event, call.frame.span(given[0]), call.frame.at(given[1]), has_options, is_once)
 
 
 def assigned_as(function: Point) -> Listener | None:

@@ -55,11 +55,15 @@ def _on_leaving(controller: Controller, route: Route, routes: list[Route]) -> It
 
 def _runs_again(route: Route, event: str) -> bool:
     """It may, once the page is back or the next one is shown."""
-    return bool(route.listener and (route.listener.event not in NAVIGATIONS or event in _SWAPS))
+    listener = route.listener
+    if listener is None or listener.event not in NAVIGATIONS:
+        return listener is not None
+    return event in _SWAPS and not listener.is_once
 
 
 def _runs_once_a_visit(routes: list[Route]) -> bool:
-    return all(route.is_on_load and not _is_rerun(route.steps[0].at) for route in routes)
+    """Given that no listener runs them again."""
+    return all((r.is_on_load or r.listener) and not _is_rerun(r.steps[0].at) for r in routes)
 
 
 def _code_of(listener: Listener) -> list[Point]:

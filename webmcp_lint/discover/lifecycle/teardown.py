@@ -20,7 +20,10 @@ from webmcp_lint.source.scopes import lookup
 
 UNREGISTERS = (*TEARDOWN_METHODS, "unregister")
 # Events that come on each navigation within one document, whose tools stay.
-NAVIGATIONS = ("astro:page-load", "astro:after-swap", "turbo:load", "popstate", "hashchange")
+NAVIGATIONS = (
+    *("popstate", "hashchange", "astro:page-load", "astro:after-swap"),
+    *("turbo:load", "turbolinks:load", "livewire:navigated"),
+)
 _DEEPEST = 3
 
 

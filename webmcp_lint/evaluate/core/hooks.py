@@ -28,11 +28,13 @@ Role = Literal["", "effect", "teardown", "timer"]
 # listed     it runs its callback again when an item of its list changes
 # cell       it gives a holder, which is read anew each time
 # live       it gives a variable, which is read anew each time
+# keyed      it gives an object, whose keys are read anew each time
+# props      the same, and the parent sets those keys
 # tracking   it runs its callback again when a cell that this read changes
 # watching   it runs its callback when the cells that it is given change
 Reactivity = Literal[
     "", "pair", "snapshot", "context", "memo", "callback", "steady", "ref", "listed",
-    "cell", "live", "tracking", "watching",
+    "cell", "live", "keyed", "props", "tracking", "watching",
 ]  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from webmcp_lint.evaluate.core.frames import Frame, Point
 from webmcp_lint.evaluate.core.hooks import (
+    EFFECT,
     EFFECT_WITH_CLEANUP,
     RETURNS_IT,
     RUNS_IT,
@@ -76,9 +77,11 @@ MODELS = [
         reactivity={
             **dict.fromkeys(("$state", "$state.raw", "$derived", "$derived.by"), "live"),
             **dict.fromkeys(("$effect", "$effect.pre"), "tracking"),
+            "$props": "props",
         },
         is_ambient=True,
         variable=_variable,
         markup_name=_markup_name,
-    )
+    ),
+    Model(("$app/navigation",), {"afterNavigate": EFFECT}),
 ]

@@ -174,7 +174,7 @@ def _markup_name(at: Point, name: str, term: Term | None) -> Term | None:
     return _prop_named(at, name)
 
 
-_MOUNTS = ("onMounted", "onBeforeMount", "onActivated", "watchEffect")
+_MOUNTS = ("onMounted", "onBeforeMount", "onActivated", "onUpdated", "watchEffect")
 _UNMOUNTS = ("onUnmounted", "onBeforeUnmount", "onDeactivated", "onScopeDispose")
 
 MODELS = [
@@ -199,6 +199,8 @@ MODELS = [
         },
         reactivity={
             **dict.fromkeys(("ref", "shallowRef", "computed"), "cell"),
+            **dict.fromkeys(("defineProps", "withDefaults"), "props"),
+            "reactive": "keyed",
             "watchEffect": "tracking",
             "watch": "watching",
         },

@@ -23,7 +23,7 @@ def check(package: Package, context: Context) -> Iterator[Report]:
     your own hooks.
 
     In Vue, Svelte and Angular, the fault is a copy that is taken once, such as
-    `const count = basket.value.length` outside `execute`.
+    `const count = basket.value.length` outside `execute`, of a value that is seen to change.
 
     ## Bad
 

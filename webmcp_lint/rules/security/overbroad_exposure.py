@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.forms import Attribute
+from webmcp_lint.model.origins import is_trustworthy
 from webmcp_lint.model.surface import Package
 from webmcp_lint.model.values import text_of
 from webmcp_lint.rules.base import Context, Report, rule
@@ -39,6 +40,8 @@ def check(package: Package, context: Context) -> Iterator[Report]:
     for tool in package.tools:
         for item in tool.exposed_to:
             url = re.fullmatch(r"(https://[^/]+)(/.+)?/?", text_of(item) or "")
+            if url and not is_trustworthy(url[0]):
+                continue  # the browser refuses it, which `invalid-options` says
             if url and "*" in url[1]:
                 message = f"`exposedTo` has no wildcards, so {code(url[0])} matches no origin"
                 yield Report(item.span, message, "List each origin in full.", tool=tool.name)
