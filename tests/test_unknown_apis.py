@@ -48,6 +48,10 @@ ERRORS = {
     "real calls elsewhere": {"a.js": ON_NAVIGATOR, "b.js": REAL},
     "types define nothing": {"a.ts": ON_NAVIGATOR, "a.d.ts": "interface Navigator { mcp: any }"}
     | manifest("webmcp-types"),
+    "a hook": {"a.js": ON_NAVIGATOR} | manifest("use-webmcp-tool"),
+    "a known polyfill": {"a.js": f'import "@mcp-b/global"; {ON_WINDOW}'}
+    | manifest("@mcp-b/global"),
+    "a server": {"a.js": ON_NAVIGATOR} | manifest("mcp-handler"),
     "own script": page("own.js", ON_WINDOW) | {"own.js": "show({ modelContext: 1 });"},
 }
 WARNINGS = {
@@ -74,6 +78,7 @@ SILENT = {
     "added method": {"a.js": ADDS, "b.js": "ModelContext.prototype.addTool = add;"},
     "own polyfill": {"a.js": ADDS, "b.js": "document.modelContext ??= new Shim();"},
     "dependency": {"a.js": ON_NAVIGATOR} | manifest("acme-mcp-bridge"),
+    "a polyfill's method": {"a.js": ADDS} | manifest("@mcp-b/global"),
     "script about it": page("https://cdn.example/webmcp.js", ON_NAVIGATOR),
     "any script": page("https://cdn.example/widget.js", GLOBAL),
     "import for effect": {"a.js": ON_WINDOW, "b.js": 'import "acme-shim";'},

@@ -75,6 +75,10 @@ def parse_markup(span: Span, suffix: str, masked: Masked | None = None) -> Marku
     stack: list[Tag] = []
     open_count: dict[str, int] = {}
 
+    def element(name: str) -> str:
+        """In a component's file, `<Base>` and `<Title>` are components."""
+        return name if suffix in COMPONENTS else name.lower()
+
     def close(name: str, offset: int) -> None:
         while open_count.get(name):
             tag = stack.pop()
@@ -92,7 +96,7 @@ def parse_markup(span: Span, suffix: str, masked: Masked | None = None) -> Marku
         if node.type.endswith("end_tag"):
             close(lowered, node.start_byte)
             continue
-        top = stack[-1].name.lower() if stack else ""
+        top = element(stack[-1].name) if stack else ""
         if top in _TEXT_ONLY:
             continue
         if top == "option" and lowered in ("option", "optgroup"):
@@ -100,7 +104,7 @@ def parse_markup(span: Span, suffix: str, masked: Masked | None = None) -> Marku
         tag = Tag(name, Span(span.file, *node.byte_range), list(_attributes(node, span)))
         tag.parent = stack[-1] if stack else None
         tags.append(tag)
-        if node.type == "start_tag" and lowered not in _VOID:
+        if node.type == "start_tag" and element(name) not in _VOID:
             stack.append(tag)
             open_count[lowered] = open_count.get(lowered, 0) + 1
     for tag in stack:

@@ -7,6 +7,8 @@ from tree_sitter import Node
 
 from webmcp_lint.discover.api_calls import MCP_SDK
 from webmcp_lint.evaluate import Frame, Machine, Obj, terms
+from webmcp_lint.model.libraries import BEHAVIOURS, POLYFILLS
+from webmcp_lint.model.standard import ENTRY_POINT
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.scopes import declared_in, lookup, references, top_level
@@ -17,6 +19,7 @@ _COPIERS = ("assign", "defineProperties", "extend", "setPrototypeOf")
 _MAY_LOAD = re.compile(
     rb"""<script\b[^<>]*src|(?:import|require)\s*\(?\s*["']|["']script["']|src:""", re.I
 )
+_FOR_SERVERS = ("mcp-handler", "@vercel/mcp-adapter", "@nuxtjs/mcp-toolkit", "fastmcp")
 _RUNS_NO_CODE = re.compile(rf"{MCP_SDK}.*|@types/.*|.*[-/]types|.*\.(?:s?css|less)|node:.*")
 
 
@@ -89,7 +92,15 @@ def unread_code(machine: Machine, user: Script) -> list[str]:
 
 def libraries_of(machine: Machine, user: Script) -> list[str]:
     names = machine.project.packages.dependencies(user.file.path)
-    return [name for name in names if not _RUNS_NO_CODE.fullmatch(name)]
+    return [n for n in names if not _RUNS_NO_CODE.fullmatch(n) and n not in _FOR_SERVERS]
+
+
+def is_known_to_lack(package: str, key: str) -> bool:
+    """No polyfill in the table puts the API on `window`, and a plain hook defines nothing."""
+    if key == ENTRY_POINT:
+        return package in BEHAVIOURS or package in POLYFILLS
+    rows = BEHAVIOURS.get(package, ())
+    return bool(rows) and all(row.brings_polyfill is False for _, row in rows)
 
 
 def _loaded_by(machine: Machine, document: Document) -> Iterator[str]:

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from webmcp_lint.discover.api_calls import api_calls
 from webmcp_lint.discover.lifecycle.conditions import behind, key_tested, mentions_api
 from webmcp_lint.discover.unknown_apis.calls import Missing, calls_of_missing
-from webmcp_lint.discover.unknown_apis.definers import is_defined, libraries_of, unread_code
+from webmcp_lint.discover.unknown_apis.definers import (
+    is_defined,
+    is_known_to_lack,
+    libraries_of,
+    unread_code,
+)
 from webmcp_lint.evaluate import Machine, terms
 from webmcp_lint.model import guesses
 from webmcp_lint.model.access import Doubt, UnknownApi
@@ -27,9 +32,12 @@ def unknown_apis(machine: Machine, document: Document) -> Iterator[UnknownApi]:
         keys = [first.key, ENTRY_POINT] if first.is_method else [first.key]
         if any(is_defined(machine, key) for key in keys):
             continue
-        unread = unread_code(machine, script)
+        unread, libraries = (
+            [name for name in names if not is_known_to_lack(name, first.key)]
+            for names in (unread_code(machine, script), libraries_of(machine, script))
+        )
         is_global = first.owner == "window" and first.key != ENTRY_POINT
-        outside = [*unread, *libraries_of(machine, script)]
+        outside = [*unread, *libraries]
         # To add a global is what scripts commonly do. Few add the API, or add to `navigator`.
         if (unread and is_global) or any(map(guesses.MAY_DEFINE_API.search, outside)):
             continue

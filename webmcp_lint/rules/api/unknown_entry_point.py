@@ -24,7 +24,7 @@ def check(api: UnknownApi, context: Context) -> Iterator[Report]:
     | Case | Result |
     |---|---|
     | The project defines the name, or the call is a fallback beside the real API | Nothing |
-    | A dependency or a loaded script has a name about MCP, agents or polyfills | Nothing |
+    | An unknown dependency or a loaded script has a name about MCP, agents or polyfills | Nothing |
     | The package loads any other script that cannot be read | A warning; nothing for a global such as `window.mcp` |
     | It is a global that an extension may add, such as `window.mcp` | A warning |
 
