@@ -45,6 +45,7 @@ ERRORS = {
     "effect": f'import {{ useEffect }} from "react"; useEffect(() => {{ {ON_WINDOW} }}, []);',
     "tests the real one": f"if (document.modelContext) {ON_WINDOW}",
     "one slip among real calls": f"if (document.modelContext) {{ {REAL} {ADDS} }}",
+    "another tool beside real calls": f"async function offer() {{ {ON_WINDOW} {REAL} }}",
     "real calls elsewhere": {"a.js": ON_NAVIGATOR, "b.js": REAL},
     "types define nothing": {"a.ts": ON_NAVIGATOR, "a.d.ts": "interface Navigator { mcp: any }"}
     | manifest("webmcp-types"),
@@ -66,7 +67,8 @@ WARNINGS = {
 SILENT = {
     "in a chain": f"(document.modelContext ?? window.modelContext).registerTool({TOOL});",
     "else": f"if (document.modelContext) {{ {REAL} }} else navigator.mcp.register({TOOL});",
-    "tested method": f"{REAL} if ('addTool' in document.modelContext) {ADDS}",
+    "tested method": f"{register()} if ('addTool' in document.modelContext) {ADDS}",
+    "the same tool twice": f"{register()} {ON_WINDOW}",
     "without the real method": f"if (document.modelContext.registerTool) {{ {REAL} }} else {ADDS}",
     "after a failure": f"try {{ {REAL} }} catch {{ {ADDS} }}",
     "adapter": {"a.js": "export const add = (tool) => navigator.mcp.register(tool);", "b.js": REAL},

@@ -11,7 +11,7 @@ from webmcp_lint.discover.unknown_apis.definers import (
     libraries_of,
     unread_code,
 )
-from webmcp_lint.evaluate import Machine, terms
+from webmcp_lint.evaluate import Machine, Point, terms
 from webmcp_lint.model import guesses
 from webmcp_lint.model.access import Doubt, UnknownApi
 from webmcp_lint.model.standard import ENTRY_POINT, PROVIDE, REGISTER
@@ -50,8 +50,11 @@ def _is_fallback(missing: Missing, document: Document) -> bool:
     """The real API is used too, and this call is only one more way that is tried."""
     call, project = missing.call, missing.call.machine.project
     is_beside = any(_registers(call.machine, script) for script in document.scripts)
-    if is_beside and (_is_tried(missing) if missing.is_method else not _always_runs(missing)):
+    if is_beside and _follows_a_failure(missing):
         return True
+    if is_beside and not _has_its_own_tool(missing):
+        if _is_tested_for(missing) if missing.is_method else not _always_runs(missing):
+            return True
     given = terms.present(call.frame.ask(syntax.arguments(call.node)[0]))
     if not any(map(terms.is_opaque, given)):
         return False
@@ -74,15 +77,33 @@ def _always_runs(missing: Missing) -> bool:
     )
 
 
-def _is_tried(missing: Missing) -> bool:
-    """The method is tested for, or is called where the real one is missing or has failed."""
-    frame, (script, node) = missing.call.frame, missing.call.place
-    return syntax.is_optional(node) or any(
-        guard.kind in ("catch", "case", "other")
-        or any(
-            any(key_tested(part) == missing.key for part in behind(frame.at(leaf)))
-            or (not wanted and mentions_api(frame.at(leaf)))
-            for leaf, wanted in requirements(script, guard)
-        )
-        for guard in guards(script, node, script.root)
+def _has_its_own_tool(missing: Missing) -> bool:
+    """It writes out a tool whose name the file has nowhere else."""
+    script, node = missing.call.place
+    pairs = syntax.parts(syntax.unwrap(syntax.arguments(node)[0]))
+    names = (
+        syntax.string_value(script, syntax.field(pair, "value"))
+        for pair in pairs
+        if pair.type == "pair" and syntax.key_name(script, syntax.key_of(pair)) == "name"
     )
+    return any(name and len(list(script.words(name))) == 1 for name in names)
+
+
+def _follows_a_failure(missing: Missing) -> bool:
+    """It is called where the real API is missing or has thrown."""
+    script, node = missing.call.place
+    kinds = (guard.kind for guard in guards(script, node, script.root))
+    return any(kind in ("catch", "case", "other") for kind in kinds) or any(
+        not wanted and mentions_api(test) for test, wanted in _tests_before(missing)
+    )
+
+
+def _is_tested_for(missing: Missing) -> bool:
+    parts = (part for test, _ in _tests_before(missing) for part in behind(test))
+    return syntax.is_optional(missing.call.node) or missing.key in map(key_tested, parts)
+
+
+def _tests_before(missing: Missing) -> Iterator[tuple[Point, bool]]:
+    frame, (script, node) = missing.call.frame, missing.call.place
+    for guard in guards(script, node, script.root):
+        yield from ((frame.at(leaf), wanted) for leaf, wanted in requirements(script, guard))
