@@ -28,10 +28,9 @@ def _definitions(clash: Clash, name: str) -> tuple[str, str, str]:
 
 
 def _list(clash: Clash, name: str) -> tuple[str, str, str]:
-    outcome = "so" if clash.certain else "and if there are two or more"
+    outcome = "so" if clash.certain else "so with two items or more"
     return (
-        f"{name} is registered for each item of a list, {outcome} the browser refuses all but one, "
-        "and agents can reach only that item",
+        f"{name} is registered for each item of a list, {outcome} the browser refuses all but one",
         "Register it once above the list, with a parameter such as `id` that says which item.",
         "the list",
     )
@@ -55,7 +54,7 @@ def _layout(clash: Clash, name: str) -> tuple[str, str, str]:
         "Offer it in just one of the two."
         if clash.definition
         else "Rename this one, or offer it in just one of the two.",
-        "the layout offers it through this",
+        "offered by the layout",
     )
 
 

@@ -45,7 +45,8 @@ def callers_of(function: Point) -> Iterator[Caller]:
     for use in uses:
         script, node = use.place
         is_own = script is function.script and syntax.holds(function.node, node)
-        how = None if use.is_guessed or is_own else _how(function.machine.at(use.place), use)
+        is_skipped = use.is_guessed or (is_own and node.type not in syntax.JSX_TAGS)
+        how = None if is_skipped else _how(function.machine.at(use.place), use)
         if how and run and run.caller:
             yield from [Caller(run.caller, how, run)] * (run.caller.place == use.place)
         elif how:

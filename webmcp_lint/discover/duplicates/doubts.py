@@ -65,9 +65,17 @@ def doubts_of_test(test: Point, outcome: bool) -> list[Doubt] | None:
 def _outcome(test: Point) -> bool | None:
     """None also where it reads what an earlier copy may have written."""
     decided = terms.truth(test.frame.ask(test.node))
-    if decided is None or remembers_a_run(test):
+    if decided is None or remembers_a_run(test) or _reads_context(test):
         return None
     return None if any(_is_shared_let(variable, test) for variable, _ in _reads(test)) else decided
+
+
+def _reads_context(test: Point) -> bool:
+    """The evaluator gives what any provider does, but a copy may stand under none."""
+    calls = (part for part in behind(test, 2) if part.node.type == "call_expression")
+    return any(
+        syntax.callee_name(*call.place) in ("useContext", "inject", "getContext") for call in calls
+    )
 
 
 def _is_shared_let(variable: Variable, test: Point) -> bool:
@@ -104,9 +112,14 @@ def _may_pick(leaf: Point, reads: list[Variable]) -> bool:
         or any(
             _is_shared_let(v, leaf) or (assignments(v) and not v.script.is_instance) for v in reads
         )
-        or (outlives_copies and remembers_a_run(leaf))
+        or (outlives_copies and (remembers_a_run(leaf) or _is_written_elsewhere(leaf)))
         or any(syntax.member_name(*part.place) in _LISTS_TOOLS for part in behind(leaf, 1))
     )
+
+
+def _is_written_elsewhere(leaf: Point) -> bool:
+    held = (n for n in syntax.descendants(leaf.node) if n.type in ("identifier", *syntax.MEMBERS))
+    return any(isinstance(leaf.frame.ask(node), terms.Possible) for node in held)
 
 
 def _reads_address(leaf: Point) -> bool:

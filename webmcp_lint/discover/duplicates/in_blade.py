@@ -19,11 +19,14 @@ _MOST_VIEWS = 12
 
 def repeats(machine: Machine, tool: Tool, way: Way) -> list[Spot]:
     """A spot for each of two copies, if there are that many."""
-    views = {tool.span_of("name").file.path: [tool.span_of("name").start]}
+    views = {tool.span_of("name").file.path: [tool.span_of("name")]}
     pending = list(views)
     for view in pending:
-        forms = list(_forms(machine, view, tool)) if _may_repeat(machine, view, views[view]) else []
+        forms = list(_forms(machine, view, tool)) if _may_repeat(views[view]) else []
         is_sure = any(count > 1 for count in Counter(form.when for form in forms).values())
+        if is_sure and not any(_is_in_loop(place) for place in views[view]):
+            ways = (way.through(place) for place in views[view])
+            return [each.spot("element", views[view][0], None) for each in ways]
         if is_sure or any(_is_in_each_round(machine, view, form) for form in forms):
             way = way.under([] if is_sure else [Doubt(way.links[0])])
             return [way._replace(entry=copy).spot("list", way.links[0], None) for copy in (0, 1)]
@@ -35,7 +38,7 @@ def repeats(machine: Machine, tool: Tool, way: Way) -> list[Spot]:
     return []
 
 
-def _mentions(machine: Machine, view: str, user: str) -> list[int]:
+def _mentions(machine: Machine, view: str, user: str) -> list[Span]:
     """Where a tag or a string of another view names this one."""
     whole = application_of(machine.project, view, machine.root.memo).name_of(view) or ""
     name = whole.rpartition("::")[2]
@@ -43,15 +46,19 @@ def _mentions(machine: Machine, view: str, user: str) -> list[int]:
     is_index = bool(folders) and last in ("index", folders[-1])
     tag = re.escape(".".join(folders if is_index else [*folders, last]))
     pattern = rf"""<x-(?:[\w-]+::)?{tag}[\s/>]|["':]{re.escape(name)}["']"""
-    return [found.start() for found in re.finditer(pattern.encode(), machine.project.data(user))]
+    file = machine.project.store.file(user)
+    machine.project.paths_used.add(user)
+    return [Span(file, *m.span()) for m in re.finditer(pattern.encode(), file.data)] if file else []
 
 
-def _may_repeat(machine: Machine, view: str, places: list[int]) -> bool:
+def _may_repeat(places: list[Span]) -> bool:
     """Rendering costs much, so it is kept for a view with two such places, or one in a loop."""
-    data = machine.project.data(view)
-    return len(places) > 1 or any(
-        data.count(b"@for", 0, at) > data.count(b"@endfor", 0, at) for at in places
-    )
+    return len(places) > 1 or any(map(_is_in_loop, places))
+
+
+def _is_in_loop(place: Span) -> bool:
+    data = place.file.data
+    return data.count(b"@for", 0, place.start) > data.count(b"@endfor", 0, place.start)
 
 
 def _forms(machine: Machine, view: str, tool: Tool) -> Iterator[Piece]:

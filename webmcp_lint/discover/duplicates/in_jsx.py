@@ -177,7 +177,8 @@ def _level_in(element: Point, inner: Node, depth: int) -> Level:
         return Level.NONE if key == "element" else Level.WRAPPED
     component = _component(element)
     if component is None:
-        return Level.PICKS if key else Level.NONE
+        tag = element.node.child_by_field_name("open_tag") or element.node
+        return Level.PICKS if key or script.text(syntax.callee(tag)) == "noscript" else Level.NONE
     if _is_route_tag(component) and key == "element":
         return Level.NONE
     return _level_of(element, component, key or "children", depth)

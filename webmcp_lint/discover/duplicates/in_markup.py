@@ -159,6 +159,8 @@ def _level_in(template: Template, tag: Tag, depth: int) -> Level:
         name.startswith(("#", "v-slot")) or name == "slot" for name in names
     ):
         return Level.WRAPPED
+    if tag.name == "noscript":
+        return Level.PICKS
     if tag.name[0].islower() and not set(full_name(tag)) & set("-.:") and tag.name != "component":
         return Level.NONE
     machine, path = template.machine, template.path_of(tag)

@@ -76,7 +76,9 @@ def _elements(tag: Tag) -> Iterator[Stretch]:
         yield Stretch("element", span, above.span, above)
         names = {a.name.text.lower(): a.span for a in above.attributes}
         loops = [names.pop(name) for name in _REPEATS if name in names]
-        if any(map(_CHOOSES.match, names)) or (above.name == "template" and not loops):
+        if any(map(_CHOOSES.match, names)) or (
+            above.name in ("template", "noscript") and not loops
+        ):
             yield Stretch("branch", span, above.span)
         yield from (Stretch("list", span, opener) for opener in loops)
         above = above.parent

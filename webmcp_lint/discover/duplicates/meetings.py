@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
+from tree_sitter import Node
+
 from webmcp_lint.discover.duplicates.layouts import wraps
 from webmcp_lint.discover.duplicates.separation import may_remove
 from webmcp_lint.discover.duplicates.ways import Level, Spot
 from webmcp_lint.discover.occurrence import Occurrence
-from webmcp_lint.evaluate import Place
+from webmcp_lint.evaluate import Place, Point, calls_from, entered_by
 from webmcp_lint.model import guesses
 from webmcp_lint.model.clashes import Clash
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
+from webmcp_lint.source.guards import in_try
 from webmcp_lint.source.project import Project
 
 Held = tuple[Occurrence, Spot]
@@ -52,7 +55,7 @@ def _in_one_render(name: str, first: Held, second: Held) -> Clash | None:
     if (
         _may_pick_either(a, b)
         or max(a.level, b.level) > Level.OWN
-        or any(map(_may_replace, (first, second)))
+        or any(map(_may_give_way, (first, second)))
     ):
         return None
     is_sure, spans = not (a.doubts or b.doubts), (one.tool.span_of_name, other.tool.span_of_name)
@@ -71,15 +74,27 @@ def _may_pick_either(one: Spot, other: Spot) -> bool:
     return any(doubt.level > Level.SHARED and doubt.key in theirs for doubt in one.doubts)
 
 
-def _may_replace(held: Held) -> bool:
-    """The code first removes a tool, which may be that of the other copy."""
+def _may_give_way(held: Held) -> bool:
+    """The code first removes a tool, or calls a check that throws, as it may for another copy."""
     at, spot = held[0].at, held[1]
-    return at is not None and any(
-        may_remove(
-            at.machine.at(Place(script, syntax.function_around(script, call))), end=call.start_byte
+    if at is None:
+        return False
+    for script, call in spot.calls:
+        function = at.machine.at(Place(script, syntax.function_around(script, call)))
+        if may_remove(function, end=call.start_byte) or (
+            in_try(script, call) and _checks_before(function, call)
+        ):
+            return True
+    return False
+
+
+def _checks_before(function: Point, call: Node) -> bool:
+    with function.machine.nearby():
+        earlier = (
+            r.at for r in calls_from(function, 0, False) if r.at.node.end_byte < call.start_byte
         )
-        for script, call in spot.calls
-    )
+        entered = filter(None, map(entered_by, earlier))
+        return any(syntax.own_statements(*inner.place, "throw") for inner in entered)
 
 
 def _parting(one: Spot, other: Spot) -> tuple[Span, Span]:
@@ -95,7 +110,7 @@ def _under_layouts(project: Project, name: str, everything: list[Held]) -> Itera
         return
     layouts = [held for held in tops if _is_on_every_page(*held)]
     for (one, layout), (other, page) in product(layouts[: _MOST_WAYS**2], tops):
-        if not wraps(project, layout.span.file.path, page.span.file.path) or _may_replace(
+        if not wraps(project, layout.span.file.path, page.span.file.path) or _may_give_way(
             (other, page)
         ):
             continue

@@ -2,10 +2,13 @@
 
 from webmcp_lint.discover.duplicates.markup_users import Written
 from webmcp_lint.discover.duplicates.ways import Doubt, Way
+from webmcp_lint.discover.lifecycle.conditions import behind, other_guards
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.definitions import unwrapped
 from webmcp_lint.evaluate import Arr, Machine, Point, Prim, Template, Term, given_by, terms
+from webmcp_lint.model.standard import ENTRY_POINT
 from webmcp_lint.model.surface import Tool
+from webmcp_lint.source import syntax
 
 _MOST_RENDERINGS = 8
 # These hand each use's tool to the browser under its own name. Another package may share one
@@ -23,6 +26,8 @@ def first_way(occurrence: Occurrence) -> Way | None:
     if tool.has_possible_name or any(r.is_fallback for r in tool.registrations):
         return None
     if at and not ((occurrence.is_always or tool.is_possible) and _is_the_same(occurrence, at)):
+        return None
+    if at and tool.kind == "script" and _may_lack_context(at):
         return None
     span = at.span if at else tool.registrations[0].span
     may_share = bool(tool.library and tool.library.package not in _REGISTER_EACH_USE)
@@ -56,6 +61,19 @@ def _is_the_same(occurrence: Occurrence, at: Point) -> bool:
         return True
     switch = machine.attempt(lambda: read("enabled"))
     return terms.is_undefined(switch) or terms.truth(switch) is True
+
+
+def _may_lack_context(call: Point) -> bool:
+    """Some copies may be given none, as by `isFirst ? document.modelContext : null`."""
+    for part in behind(call.frame.at(syntax.callee(call.node)), 2):
+        is_api = syntax.member_name(*part.place) == ENTRY_POINT
+        if (
+            is_api
+            and not call.place.span.contains(part.span)
+            and set(other_guards(part)) - set(other_guards(call))
+        ):
+            return True
+    return False
 
 
 def renderings_named(machine: Machine, form: Written, tool: Tool) -> list[Template]:
