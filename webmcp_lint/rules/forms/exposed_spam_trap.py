@@ -44,7 +44,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     for field in tool.form.fields if tool.form else ():
         if field.name and field.is_offered and is_spam_trap(field) and not is_told_to_leave(field):
             # A checkbox ignores `readonly`.
-            other_way = ", or `readonly` to take it out of the tool" * (field.type != "checkbox")
+            other_way = ", or make it read-only to take it out of the tool" * (
+                field.type != "checkbox"
+            )
             yield Report(
                 field.span,
                 f"The spam trap {code(field.name)} is a parameter of {tool.label}, "

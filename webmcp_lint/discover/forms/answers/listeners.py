@@ -119,15 +119,24 @@ def _as_function(code: Point, is_native: bool) -> Term:
 
 def in_scripts(elements: Elements, form: Element, paths: Iterable[str]) -> Iterator[Listener]:
     """Without those that are attached to another element."""
-    machine = elements.machine
+    for listener, targets in added_in(elements.machine, paths):
+        if any(_selects(elements, form, target) for target in targets):
+            yield listener
+        elif not targets or not all(_is_other(elements, form, target) for target in targets):
+            yield listener._replace(tie="loose")
+
+
+def added_in(machine: Machine, paths: Iterable[str]) -> Iterator[tuple[Listener, list[Term]]]:
+    """Each listener for `submit` that the files add, with what it may be attached to."""
     for frame in map(machine.frame, machine.project.scripts_naming("submit", paths)):
-        for token in frame.script.nodes_at(b"submit"):
-            for listener, target in _attached_by(frame, token):
-                found = terms.present(frame.attempt(target)) if target else []
-                if any(_selects(elements, form, option) for option in found):
-                    yield listener
-                elif not found or not all(_is_other(elements, form, option) for option in found):
-                    yield listener._replace(tie="loose")
+        key = "submit listeners", frame.script
+        if key not in machine.root.memo:
+            machine.root.memo[key] = [
+                (listener, terms.present(frame.attempt(target)) if target else [])
+                for token in frame.script.nodes_at(b"submit")
+                for listener, target in _attached_by(frame, token)
+            ]
+        yield from machine.root.memo[key]
 
 
 def under_computed_names(machine: Machine, scripts: Iterable[Script]) -> Iterator[Listener]:
@@ -179,6 +188,8 @@ def _selector(target: Term) -> str:
 
 def _selects(elements: Elements, form: Element, target: Term) -> bool:
     whole = _selector(target)
+    if not whole:
+        return False
     selector = whole.removeprefix("form")
     names = [f"#{elements.text(form, key)}" for key in ("id", "name")]
     classes = [f".{name}" for name in (elements.text(form, "class") or "").split()]
@@ -186,8 +197,8 @@ def _selects(elements: Elements, form: Element, target: Term) -> bool:
         "[\"']", "", selector
     ):
         return True
-    is_only_form = sum(element.tag == "form" for element in elements.all) == 1
-    return is_only_form and whole in ("form", "form[toolname]")
+    is_any_form = whole in ("form", "form[toolname]")
+    return is_any_form and sum(element.tag == "form" for element in elements.all) == 1
 
 
 def _is_other(elements: Elements, form: Element, target: Term) -> bool:

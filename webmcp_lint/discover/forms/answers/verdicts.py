@@ -1,8 +1,9 @@
 """What is wrong with the way in which a tool form's handlers answer, taken all together."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from webmcp_lint.discover.forms.answers import listeners
 from webmcp_lint.discover.forms.answers.conditions import Checks
@@ -15,7 +16,7 @@ from webmcp_lint.discover.forms.answers.events import (
     reads_global_event,
 )
 from webmcp_lint.discover.forms.answers.late import late_answers, late_in_package
-from webmcp_lint.discover.forms.answers.listeners import Listener
+from webmcp_lint.discover.forms.answers.listeners import Listener, Tie
 from webmcp_lint.discover.forms.answers.paths import Path
 from webmcp_lint.discover.forms.concealment import Concealment
 from webmcp_lint.discover.forms.controls import Controls
@@ -27,6 +28,8 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.kinds import is_declaration
 from webmcp_lint.source.script import Script
+
+T = TypeVar("T")
 
 # Any other attribute may belong to a library that listens to the form, such as `hx-post`.
 _PLAIN_ATTRIBUTE = re.compile(
@@ -115,16 +118,28 @@ class Answers:
     def faults(self) -> Iterator[BadAnswer]:
         for heard in self._heard:
             if heard.run.attempts and not heard.run.changes_event:
-                late = list(late_answers(heard.run))
-                yield from late or self._uncancelled(heard) or self._to_people(heard)
+                yield from self._once(heard.listener.tie, heard.run, partial(self._faults, heard))
         yield from late_in_package(self._machine, self._path)
 
-    def _forms_for(self, heard: _Heard) -> list[Element]:
-        """Those to which the listener may be attached. Empty if it may be another page's."""
-        if heard.listener.tie == "own":
+    def _once(self, tie: Tie, key: Hashable, work: Callable[[], T]) -> T:
+        """What holds of a loose listener holds for all the forms of a page alike."""
+        whole = "answers", self._form if tie == "own" else self._elements, key
+        if whole not in self._machine.root.memo:
+            self._machine.root.memo[whole] = work()
+        found: T = self._machine.root.memo[whole]
+        return found
+
+    def _faults(self, heard: _Heard) -> list[BadAnswer]:
+        late = list(late_answers(heard.run))
+        if heard.listener.tie == "loose" and heard.listener.place.file.path not in self._page:
+            return late  # it may be another page's, of whose forms nothing is known
+        return late or self._uncancelled(heard) or self._to_people(heard)
+
+    def _forms_for(self, tie: Tie) -> list[Element]:
+        """Those to which a listener may be attached."""
+        if tie == "own":
             return [self._form]
-        is_on_page = heard.listener.place.file.path in self._page
-        return [e for e in self._elements.all if e.tag.endswith("form") and is_on_page]
+        return [element for element in self._elements.all if element.tag.endswith("form")]
 
     def _uncancelled(self, heard: _Heard) -> list[BadAnswer]:
         ways: dict[Span, list[Path]] = {}
@@ -135,32 +150,27 @@ class Answers:
             for place, paths in ways.items()
             if not any(p.cancelled or p.may_be_cancelled or p.has_answered for p in paths)
         ]
-        if not places or self._may_be_cancelled_for(heard):
+        tie, own = heard.listener.tie, {heard.listener.place}
+        if not places or self._once(tie, "cancellers", partial(self._cancellers, tie)) - own:
             return []
         later = next((path.cancelled for path in heard.run.ends if path.cancelled), None)
         return [BadAnswer("uncancelled", place, later) for place in places]
 
-    def _may_be_cancelled_for(self, heard: _Heard) -> bool:
-        forms = self._forms_for(heard)
-        if not forms or any(map(self._has_unread_listener, forms)):
-            return True
-        paths = self._with_strays(CANCEL)
+    def _cancellers(self, tie: Tie) -> set[Span]:
+        """The places of all that may cancel a submission which such a listener hears."""
+        machine, forms = self._machine, self._forms_for(tie)
+        paths = sorted({*self._with_strays(CANCEL), *self._with_strays(ANSWER)})
         cancelling = self._calling(CANCEL, paths)
-        if any(map(reads_global_event, cancelling)):
-            return True
-        others = list(listeners.under_computed_names(self._machine, cancelling))
-        others += [
-            listener
-            for form in forms
-            for listener in (
-                *listeners.in_attributes(self._machine, form, "either"),
-                *listeners.in_scripts(self._elements, form, paths),
-            )
-        ]
-        return any(
-            other.may_cancel and other.listener.place != heard.listener.place
-            for other in (*self._heard, *self._hear(others))
-        )
+        unread = {form.span for form in forms if self._has_unread_listener(form)}
+        unread |= {script.extent for script in cancelling if reads_global_event(script)}
+        others = list(listeners.under_computed_names(machine, cancelling))
+        for element in dict.fromkeys(e for form in forms for e in (form, *form.ancestors())):
+            others += listeners.in_attributes(machine, element, "either")
+        if tie == "own":
+            others += listeners.in_scripts(self._elements, self._form, paths)
+        else:
+            others += (listener for listener, _ in listeners.added_in(machine, paths))
+        return unread | {other.listener.place for other in self._hear(others) if other.may_cancel}
 
     def _has_unread_listener(self, form: Element) -> bool:
         """A component, a spread or a library may have given it one."""
@@ -171,8 +181,10 @@ class Answers:
         return form.is_wrapped or form.is_component or form.has_spread or not is_plain
 
     def _to_people(self, heard: _Heard) -> list[BadAnswer]:
-        forms = self._forms_for(heard)
-        if not forms or not all(map(self._is_for_people, forms)):
+        tie = heard.listener.tie
+        if not self._once(
+            tie, "people", lambda: all(map(self._is_for_people, self._forms_for(tie)))
+        ):
             return []
         attempts = self._dispatch(heard.listener, heard.handler, False).attempts
         sure = (a for a in attempts if not (a.path.is_doubtful or a.is_in_try))
