@@ -42,7 +42,7 @@ class Stretch(NamedTuple):
 def up_to_file(machine: Machine, written: Written, way: Way) -> tuple[list[Spot], Way]:
     document, markup, tag = written.document, written.markup, written.tag
     spots: list[Spot] = []
-    for kind, span, opener, holder in _around(markup, tag):
+    for kind, span, opener, holder in _around(machine, markup, tag):
         if kind == "list" and _is_plain_loop(markup, opener, tag):
             found, way = in_list(way, opener, None, _astro_list(machine, document, opener))
             spots += found
@@ -56,17 +56,21 @@ def up_to_file(machine: Machine, written: Written, way: Way) -> tuple[list[Spot]
     return spots, way
 
 
-def _around(markup: Markup, tag: Tag) -> list[Stretch]:
+def _around(machine: Machine, markup: Markup, tag: Tag) -> list[Stretch]:
     """Innermost first."""
-    file = tag.span.file
+    key, start = ("blocks", markup.tags[0].span), tag.span.start
+    blocks: list[Stretch] = machine.once(machine.root.memo, key, lambda: list(_blocks(markup)), [])
+    found = [*_elements(tag), *(b for b in blocks if b.span.start <= start < b.span.end)]
+    return sorted(found, key=lambda stretch: -stretch.span.start)
+
+
+def _blocks(markup: Markup) -> Iterator[Stretch]:
+    file = markup.tags[0].span.file
     statements = [p for p in markup.placeholders if p.is_blank and not p.is_comment]
     openers = {p.end: Span(file, p.start, p.end) for p in statements}
-    found = [*_elements(tag)]
     for arm in arms_of(file, statements, len(file.data)):
-        if arm.start <= tag.span.start < arm.end:
-            span = Span(file, arm.start, arm.end)
-            found.append(Stretch("list" if arm.is_loop else "branch", span, openers[arm.start]))
-    return sorted(found, key=lambda stretch: -stretch.span.start)
+        span = Span(file, arm.start, arm.end)
+        yield Stretch("list" if arm.is_loop else "branch", span, openers[arm.start])
 
 
 def _elements(tag: Tag) -> Iterator[Stretch]:
