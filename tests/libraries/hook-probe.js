@@ -41,7 +41,7 @@ export async function inBrowser(load, framework) {
 // With no API in the browser, a recorder can take its place and show what a hook hands over.
 export async function recorded(load, framework) {
   const library = await load();
-  let calls;
+  let calls = [];
   const recorder = { registerTool: (...given) => (calls.push(given), { unregister() {} }) };
   for (const owner of [document, navigator]) {
     if (owner.modelContext) owner.modelContext.registerTool = recorder.registerTool;
@@ -60,7 +60,7 @@ export async function recorded(load, framework) {
   await call(await mount(() => [{ ...TOOL, execute: marking("execute"), handler: marking("handler") }]));
 
   const [result, exception] = [new Map(), new Error("Closed.")];
-  const returned = await call(await mount((render) => [running(function (...given) {
+  const returned = await call(await mount((render) => [running(/** @this {any} */ function (...given) {
     found.second_argument = keysOfSecond(given);
     found.lacks_second_argument = given.length < 2;
     found.keeps_this = this?.name === TOOL.name;

@@ -15,7 +15,7 @@ export async function probe(load) {
   const context = navigator.modelContext ?? document.modelContext;
   const testing = navigator.modelContextTesting;
 
-  let given;
+  let given = [];
   const register = (name, inputSchema) => context.registerTool({
     name,
     description: "Find books by title.",
@@ -43,7 +43,7 @@ export async function probe(load) {
     owners,
     methods: [...OLD_METHODS.filter((name) => context[name]), ...(result?.unregister ? ["unregister"] : [])],
     second_argument: keysOfSecond(given),
-    lacks_second_argument: given.length < 2,
+    lacks_second_argument: given.length === 1,
     drops: reaches_browser ? keysWhere(HINTS, (_, hint) => !tool.annotations[hint]) : [],
     input_schemas: await conversions(async (name, schema) => {
       try { await register(name, schema); } catch { return undefined; }
