@@ -128,6 +128,12 @@ def test_a_registration_in_a_components_body_is_one_fault(project):
     assert project.write(depends_on("next")).rules() == ["server-side-registration"]
 
 
+def test_a_page_inside_a_packages_provider_is_a_warning(project):
+    app = 'import { Theme } from "themes"; export default (p) => <Theme><p.Component /></Theme>;'
+    write(project, NEXT | {APP: app})
+    assert [(f.severity, "may run" in f.message) for f in found()] == [("warning", True)]
+
+
 def test_a_rejection_that_nothing_waits_for_is_a_warning(project):
     write(project, NEXT | {"src/pages/index.tsx": "async function offer() { USE } void offer();"})
     assert [finding.severity for finding in found()] == ["warning"]

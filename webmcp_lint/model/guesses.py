@@ -31,6 +31,8 @@ MAY_DEFINE_API = re.compile(
 )
 # Silences `invalid-form-response`: a class of this name keeps a form from people.
 HIDES = re.compile(r"hid(?:e|den)|invisible|off-?screen|sr-?only|agent|mcp", re.IGNORECASE)
+# Silences `server-side-registration`: a package's component shows its children only in a browser.
+HOLDS_BACK = re.compile(r"(?:client|browser)-?only|no-?ssr|gate|portal|lazy", re.IGNORECASE)
 # Silences the rules about duplicates: a function that cannot be read removes tools.
 REMOVES = re.compile(
     r"abort|unregister|clear|dispose|clean|stop|teardown|destroy|reset", re.IGNORECASE

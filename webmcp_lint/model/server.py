@@ -20,3 +20,5 @@ class ServerRead(NamedTuple):
     way: tuple[Span, ...]
     # An async function on the way turns the error into a rejection, which nothing waits for.
     is_unawaited: bool
+    # No component of a package, which may hold back its children, is on the way.
+    is_certain: bool

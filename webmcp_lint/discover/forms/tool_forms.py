@@ -161,6 +161,8 @@ def _in_jsx(frame: Frame) -> Iterator[Occurrence | Fact]:
                 continue
             with machine.nearby():
                 form.parent = around(at.frame, tag)
+            if any(above.tag == "noscript" for above in form.ancestors()):
+                continue
             tools, faults = _read(at, elements, form)
             yield from faults
             for tool in tools:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from webmcp_lint.discover.server import jsx, modules
+from webmcp_lint.discover.server import modules
 from webmcp_lint.discover.server.callers import (
     callers,
     is_awaited,
@@ -16,6 +16,7 @@ from webmcp_lint.discover.server.entries import next as next_js
 from webmcp_lint.discover.server.entries import nuxt, react_router, sveltekit
 from webmcp_lint.discover.server.entries.site import Entry, Site
 from webmcp_lint.discover.server.frameworks import framework_of
+from webmcp_lint.discover.server.jsx import Showing
 from webmcp_lint.discover.server.markup import (
     Tags,
     is_for_the_browser,
@@ -61,13 +62,14 @@ class Way(NamedTuple):
 class Reach:
     """One search. Each method gives the whole ways that end with the one that it is given."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, showing: Showing) -> None:
+        self._showing = showing
         self._machine = machine
         self._project = machine.project
         self._seen: set[Hashable] = set()
 
     def to(self, at: Point, way: Way) -> Iterator[Way]:
-        if not (jsx.is_shown(at) if way.is_tag else always_runs(at)):
+        if not (self._showing.is_shown(at) if way.is_tag else always_runs(at)):
             return
         script, function = at.script, syntax.function_around(*at.place)
         way = way._replace(follows_await=way.follows_await or follows_await(at))
@@ -151,13 +153,13 @@ class Reach:
 
     def _entry(self, path: str) -> Entry | None:
         find = _ENTRIES.get(framework_of(self._project, path))
-        memo, key = self._machine.root.memo, ("server entry", path)
+        memo, key = self._machine.root.memo, ("server entry", path, self._showing)
         return find and self._machine.once(memo, key, lambda: find(self._site(path), path), None)
 
     def _site(self, path: str) -> Site:
         root = self._project.packages.root_of_file(path)
-        memo, key = self._machine.root.memo, ("server site", root)
-        site: Site = memo.get(key) or memo.setdefault(key, Site(self._machine, root))
+        memo, key = self._machine.root.memo, ("server site", root, self._showing)
+        site: Site = memo.get(key) or memo.setdefault(key, Site(self._machine, root, self._showing))
         return site
 
     def _is_new(self, place: Hashable, way: Way, path: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from webmcp_lint.discover.legacy.entry_points import EntryPoint
+from webmcp_lint.discover.server.jsx import Showing
 from webmcp_lint.discover.server.reach import Reach, Way
 from webmcp_lint.evaluate import Machine, Place
 from webmcp_lint.model.server import ServerRead
@@ -25,14 +26,17 @@ def reads_on_the_server(machine: Machine, points: list[EntryPoint]) -> Iterator[
         read = _throwing(script, point.holder) if point.owner in ("document", "navigator") else None
         if read is None or (function := syntax.function_around(script, read)) in reported:
             continue
-        ways = Reach(machine).to(machine.at(Place(script, read)), Way())
-        way, name = next(ways, None), syntax.last_name(script, read)
+        at, name = machine.at(Place(script, read)), syntax.last_name(script, read)
+        sure = next(Reach(machine, Showing(trusts_packages=False)).to(at, Way()), None)
+        way = sure or next(Reach(machine, Showing(trusts_packages=True)).to(at, Way()), None)
         if way and way.framework and not _is_supplied(machine, name):
             reported.add(function)
             place = point.node if syntax.holds(point.node, read) else read
             span = script.span(place).first_line()
             code, steps = script.span(function), way.steps[::-1]
-            yield ServerRead(span, code, name, way.framework, steps, way.is_unawaited)
+            yield ServerRead(
+                span, code, name, way.framework, steps, way.is_unawaited, sure is not None
+            )
 
 
 def _throwing(script: Script, holder: Node) -> Node | None:

@@ -30,11 +30,12 @@ def check(read: ServerRead, context: Context) -> Iterator[Report]:
     | React Router, Remix | The root, routes and `loader`, unless `ssr` is configured |
 
     So does all that these import statically, call or render. Nothing is reported behind a
-    condition, in a `try`, an effect or a handler, or behind `import()`. Nor is it inside a component
-    that may hold back its children, such as `<ClientOnly>`, `<Suspense>` or any other from a package.
+    condition, in a `try`, an effect or a handler, or behind `import()`. Nor is it inside a
+    component that holds back its children, such as `<ClientOnly>` or `<Suspense>`.
 
-    In an async function that nothing waits for, the error is an unhandled rejection. That gets a
-    warning, as some servers only log it.
+    Two cases get a warning. Inside a package's React component, such as a theme's provider, the
+    code may not be rendered on the server. In an async function that nothing waits for, the error
+    is an unhandled rejection, which some servers only log.
 
     ## Bad
 
@@ -53,12 +54,13 @@ def check(read: ServerRead, context: Context) -> Iterator[Report]:
     ```
     """  # noqa: E501
     outcome = "leaves an unhandled rejection there" if read.is_unawaited else "the page fails"
+    runs, so = ("runs", "so") if read.is_certain else ("may run", "and then")
     steps = dict.fromkeys((*read.way[:2], *read.way[-1:]))
     yield Report(
         read.span,
-        f"{read.framework} runs this on the server, which has no `{read.name}`, so it throws and "
-        f"{outcome}",
+        f"{read.framework} {runs} this on the server, which has no `{read.name}`, "
+        f"{so} it throws and {outcome}",
         f"Use the API only from {_IN_THE_BROWSER[read.framework]}.",
         related=tuple(Related(span, "the server gets there through this") for span in steps),
-        at_most=Severity.WARNING if read.is_unawaited else Severity.ERROR,
+        at_most=Severity.ERROR if read.is_certain and not read.is_unawaited else Severity.WARNING,
     )

@@ -3,7 +3,6 @@
 import re
 
 from webmcp_lint.discover.server.entries.site import SCRIPT, Entry, Site
-from webmcp_lint.discover.server.jsx import shows_prop
 from webmcp_lint.discover.server.modules import exported_function
 
 # No route lies in a private folder, and a slot or an intercepting route may never be shown.
@@ -34,4 +33,4 @@ def entry(site: Site, path: str) -> Entry | None:
 
 def _all_show(site: Site, paths: list[str], prop: str) -> bool:
     components = (exported_function(site.machine, path) for path in paths)
-    return all(component and shows_prop(component, prop) for component in components)
+    return all(component and site.showing.shows_prop(component, prop) for component in components)

@@ -3,7 +3,6 @@
 import re
 
 from webmcp_lint.discover.server.entries.site import SCRIPT, Entry, Site
-from webmcp_lint.discover.server.jsx import shows_prop, shows_tag
 from webmcp_lint.discover.server.markup import is_for_the_browser
 from webmcp_lint.discover.server.modules import exported_function
 from webmcp_lint.source import syntax
@@ -32,8 +31,10 @@ def entry(site: Site, path: str) -> Entry | None:
     layout = exported_function(machine, roots[0], "Layout")
     is_shown = (
         not site.has_word([path, *outer], "clientLoader", "HydrateFallback")
-        and all(component and shows_tag(component, "Outlet") for component in components)
-        and (layout is None or shows_prop(layout, "children"))
+        and all(
+            component and site.showing.shows_tag(component, "Outlet") for component in components
+        )
+        and (layout is None or site.showing.shows_prop(layout, "children"))
     )
     return Entry(is_shown, ("loader", "Layout") if path in roots else ("loader",))
 

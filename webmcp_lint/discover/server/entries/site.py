@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from webmcp_lint.discover.server.jsx import Showing
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
@@ -24,7 +25,8 @@ class Entry(NamedTuple):
 
 
 class Site:
-    def __init__(self, machine: Machine, root: str) -> None:
+    def __init__(self, machine: Machine, root: str, showing: Showing) -> None:
+        self.showing = showing
         self.machine = machine
         self.root = root
         project = machine.project
