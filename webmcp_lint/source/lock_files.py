@@ -75,7 +75,7 @@ def _yarn(text: str, dependency: Dependency) -> Iterator[str]:
     is_range = dependency.wanted and not dependency.wanted.startswith("catalog:")
     wanted = re.escape(dependency.wanted) if is_range else r'[^",\n]*'
     heading = rf'\n(?=\S)(?:.*, )?"?{name}@(?:npm:)?{wanted}"?(?:,.*)?:'
-    yield from re.findall(rf'{heading}\n  version:? "?([^"\s]+)', text)
+    yield from re.findall(rf'{heading} *\n  version:? "?([^"\s]+)', text)
 
 
 def _bun(text: str, dependency: Dependency) -> Iterator[str]:
