@@ -149,7 +149,8 @@ class _Search:
 
     def _by_use(self, function: Place, use: Use, needed: frozenset[int]) -> Iterator[Frame]:
         script, call = use.place
-        if use.kind in ("lost", "unverified"):
+        is_made_outside = use.kind == "callback" and syntax.method_name(*function) == "constructor"
+        if use.kind in ("lost", "unverified") or is_made_outside:
             reason = "its function is handed to code that cannot be followed"
             yield from self._uncalled(function, needed, reason, use.kind)
             return
