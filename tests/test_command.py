@@ -193,7 +193,7 @@ def test_output_is_the_same_from_run_to_run(project):
     "sabotage",
     [
         "from webmcp_lint.discover.forms import tool_forms; tool_forms.forms_in = None",
-        "from webmcp_lint.rules.forms import unsafe_autosubmit as rule; rule.autosubmit_risk = None",
+        "from webmcp_lint.rules.forms import unsafe_autosubmit as it; it.autosubmit_risk = None",
     ],
 )
 def test_a_bug_costs_one_file_or_rule_and_exits_2(project, sabotage):
