@@ -51,7 +51,11 @@ def late_in_package(machine: Machine, path: str) -> list[BadAnswer]:
 
 
 def _possible_handlers(script: Script) -> list[Node]:
-    """Those around a read of `agentInvoked` that use their first parameter."""
+    """Those around a read of `agentInvoked` that use their first parameter.
+
+    One that sets it, as a polyfill does, gives `respondWith` a meaning of its own.
+    """
+    writes = [m for m in syntax.members_named(script, ASKER) if syntax.assignment_to(script, m)]
     around = (
         above
         for token in script.words(ASKER)
@@ -63,6 +67,7 @@ def _possible_handlers(script: Script) -> list[Node]:
         function
         for function in dict.fromkeys(around)
         if (parameter := parameter_at(script, function, 0)) and references(parameter)
+        if not any(syntax.holds(function, write) for write in writes)
     ]
 
 
