@@ -36,7 +36,9 @@ def _sources(at: Point) -> list[Point]:
     if node.type == "identifier" and (variable := lookup(script, node)):
         places = [Place(variable.script, value) for value in _given_to(variable)]
     elif name := syntax.member_name(script, node):
-        places = [Place(script, value) for value in _stored_under(script, name)]
+        if (key := ("stored under", name)) not in script.cache:
+            script.cache[key] = [Place(script, value) for value in _stored_under(script, name)]
+        places = script.cache[key]
     values = (place for place in places[:_MOST_SOURCES] if place.node.type not in syntax.FUNCTIONS)
     return list(map(at.machine.at, values))
 

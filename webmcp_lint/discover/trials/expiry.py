@@ -37,11 +37,10 @@ def expired_tokens(machine: Machine, document: Document) -> Iterator[ExpiredToke
         return
     root = project.packages.root_of_file(document.file.path)
     paths = {path for spelling in _SPELLINGS for path in project.mentioning(spelling)}
-    for other in filter(None, map(project.document, sorted(paths))):
-        is_near = project.packages.root_of_file(other.file.path) == root
-        if is_near and not have_expired(_tokens(machine, other)):
-            if not _are_two_pages(document, other):
-                return
+    near = (path for path in sorted(paths) if project.packages.root_of_file(path) == root)
+    for other in filter(None, map(project.document, near)):
+        if not _are_two_pages(document, other) and not have_expired(_tokens(machine, other)):
+            return
     memo, key = machine.root.memo, ("trial headers", root)
     if have_expired(machine.once(memo, key, lambda: list(_in_headers(project, root)), [])):
         yield max(found, key=lambda token: token.expiry)

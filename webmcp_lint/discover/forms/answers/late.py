@@ -33,21 +33,13 @@ def late_answers(run: Dispatch) -> Iterator[BadAnswer]:
             yield BadAnswer("late", latest.place_after_wait, wait.first_line(), is_certain)
 
 
-def late_in_package(machine: Machine, path: str) -> list[BadAnswer]:
+def late_in_files(machine: Machine, paths: list[str]) -> Iterator[BadAnswer]:
     """A late answer fails however its handler is attached, so that need not be known."""
-    project = machine.project
-    root = project.packages.root_of_file(path)
-    key = "late answers", root
-    if key not in machine.root.memo:
-        paths = (p for p in project.mentioning(ASKER) if project.packages.root_of_file(p) == root)
-        machine.root.memo[key] = [
-            fault
-            for script in project.scripts_naming(ASKER, paths)
-            for function in _possible_handlers(script)
-            for fault in _late_in(Func(machine.frame(script), function))
-        ]
-    found: list[BadAnswer] = machine.root.memo[key]
-    return found
+    for script in machine.project.scripts_naming(ASKER, paths):
+        if (key := ("late answers", script)) not in machine.root.memo:
+            handlers = (Func(machine.frame(script), node) for node in _possible_handlers(script))
+            machine.root.memo[key] = [fault for found in handlers for fault in _late_in(found)]
+        yield from machine.root.memo[key]
 
 
 def _possible_handlers(script: Script) -> list[Node]:

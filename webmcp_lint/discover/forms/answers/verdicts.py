@@ -10,12 +10,13 @@ from webmcp_lint.discover.forms.answers.conditions import Checks
 from webmcp_lint.discover.forms.answers.dispatch import Dispatch
 from webmcp_lint.discover.forms.answers.events import (
     ANSWER,
+    ASKER,
     CANCEL,
     EventKind,
     SubmitEvent,
     reads_global_event,
 )
-from webmcp_lint.discover.forms.answers.late import late_answers, late_in_package
+from webmcp_lint.discover.forms.answers.late import late_answers, late_in_files
 from webmcp_lint.discover.forms.answers.listeners import Listener, Tie
 from webmcp_lint.discover.forms.answers.paths import Path
 from webmcp_lint.discover.forms.concealment import Concealment
@@ -87,8 +88,8 @@ class Answers:
         strays = (
             path
             for path in project.mentioning(word)
-            if b"submit" in project.data(path).lower() and not is_declaration(path)
             if project.packages.root_of_file(path) == root and not project.pages.loading(path)
+            if b"submit" in project.data(path).lower() and not is_declaration(path)
         )
         return sorted({*self._page, *strays})
 
@@ -119,7 +120,7 @@ class Answers:
         for heard in self._heard:
             if heard.run.attempts and not heard.run.changes_event:
                 yield from self._once(heard.listener.tie, heard.run, partial(self._faults, heard))
-        yield from late_in_package(self._machine, self._path)
+        yield from late_in_files(self._machine, self._with_strays(ASKER))
 
     def _once(self, tie: Tie, key: Hashable, work: Callable[[], T]) -> T:
         """What holds of a loose listener holds for all the forms of a page alike."""
