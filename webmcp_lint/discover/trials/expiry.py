@@ -38,6 +38,9 @@ def expired_tokens(machine: Machine, document: Document) -> Iterator[ExpiredToke
     root = project.packages.root_of_file(document.file.path)
     paths = {path for spelling in _SPELLINGS for path in project.mentioning(spelling)}
     near = (path for path in sorted(paths) if project.packages.root_of_file(path) == root)
+    if _is_static(document) and _is_whole(document):
+        # It neither holds another page nor lies in one, so an edit to those does not rescan it.
+        near = (path for path in near if suffix_of(path) not in HTML)
     for other in filter(None, map(project.document, near)):
         if not _are_two_pages(document, other) and not have_expired(_tokens(machine, other)):
             return
