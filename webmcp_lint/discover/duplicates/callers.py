@@ -42,13 +42,14 @@ class Caller(NamedTuple):
 def callers_of(function: Point) -> Iterator[Caller]:
     run = function.frame.env.find(function.node)
     uses = uses_of(function.machine, function.place)
-    for use in uses:
+    only = run.caller.place if run and run.caller else None
+    for use in (use for use in uses if only is None or use.place == only):
         script, node = use.place
         is_own = script is function.script and syntax.holds(function.node, node)
         is_skipped = use.is_guessed or (is_own and node.type not in syntax.JSX_TAGS)
         how = None if is_skipped else _how(function.machine.at(use.place), use)
         if how and run and run.caller:
-            yield from [Caller(run.caller, how, run)] * (run.caller.place == use.place)
+            yield Caller(run.caller, how, run)
         elif how:
             yield from (Caller(frame.at(node), how) for frame in _frames(function, use))
     if not uses:
