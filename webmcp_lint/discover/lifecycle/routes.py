@@ -35,8 +35,6 @@ class Step(NamedTuple):
     items: tuple[int, ...]
     # Whether every loop around it is known to run for that item.
     exact: bool
-    # How this call runs the function of the next step.
-    entered: Binding
 
     @property
     def place(self) -> Place:
@@ -54,8 +52,6 @@ class Route(NamedTuple):
     effect: Point | None = None
     # The event that the first step's function listens for.
     listener: Listener | None = None
-    # The tag that renders the first step's function.
-    tag: Point | None = None
 
     @property
     def is_on_load(self) -> bool:
@@ -75,7 +71,7 @@ def _step(at: Point, entered: Binding) -> Step:
         # A `break` after it may have ended the loop in an earlier round.
         found = conditions(at)
         is_exact = found is not None and all(c.node.start_byte <= at.node.start_byte for c in found)
-    return Step(at, tuple(binding.position or 0 for binding in rounds), is_exact, entered)
+    return Step(at, tuple(binding.position or 0 for binding in rounds), is_exact)
 
 
 def _climb(at: Point, below: tuple[Step, ...], entered: Binding) -> Iterator[Route]:
@@ -108,7 +104,7 @@ def _climb(at: Point, below: tuple[Step, ...], entered: Binding) -> Iterator[Rou
         if is_handed_on and role_of(caller) == "effect":
             yield Route(steps, caller)
         elif caller.node.type in syntax.JSX_TAGS:
-            yield Route(steps, tag=caller)
+            yield Route(steps)
         elif is_handed_on and not _runs_soon(caller):
             yield Route(steps, listener=added_by(caller))
         else:
