@@ -1,6 +1,7 @@
 """Sites that a real framework builds, or serves on loopback."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -28,8 +29,14 @@ def install(project):
     own = project.path / "node_modules"
     own.mkdir(exist_ok=True)
     for package in PACKAGES.resolve().iterdir():
-        if not package.name.startswith(".") and not (own / package.name).exists():
-            (own / package.name).symlink_to(package)
+        place = own / package.name
+        if package.name.startswith(".") or place.exists():
+            continue
+        if package.name == "astro":
+            # Astro loses its own components if they share no folder but `/` with the project.
+            shutil.copytree(package, place, symlinks=True)
+        else:
+            place.symlink_to(package)
 
 
 def build(project, program, *arguments):
