@@ -13,6 +13,15 @@ from helpers import register
 BAD_NAME = register("a b")
 
 
+def start_interruptible(*args, **options):
+    # A shell's background job ignores Ctrl-C, and its children inherit that.
+    return subprocess.Popen(
+        ["webmcp-lint", *args],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **options,
+    )
+
+
 def test_exit_codes(project):
     project.write({"good.js": register(), "bad.js": BAD_NAME, "weak.js": register("run")})
     codes = {
@@ -62,7 +71,7 @@ def test_a_long_run_shows_progress_on_a_terminal(project):
     (project.path / "bin/git").chmod(0o755)
     env = os.environ | {"PATH": f"{project.path}/bin:{os.environ['PATH']}"}
     ours, theirs = pty.openpty()
-    with subprocess.Popen(["webmcp-lint", "diff", "main"], stderr=theirs, env=env) as run:
+    with start_interruptible("diff", "main", stderr=theirs, env=env) as run:
         os.close(theirs)
         shown = os.read(ours, 4096)
         run.send_signal(signal.SIGINT)
@@ -174,8 +183,8 @@ def test_a_closed_pipe_ends_quietly(project):
 
 
 def test_ctrl_c_ends_quietly(project):
-    command = ["webmcp-lint", "--stdin-filename", "a.js"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with start_interruptible("--stdin-filename", "a.js", **pipes) as process:
         # More than a pipe holds, so this returns only once the command is reading.
         process.stdin.write(b" " * 1_000_000)
         process.send_signal(signal.SIGINT)
