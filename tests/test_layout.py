@@ -21,6 +21,7 @@ LAYERS = [
     "report",
     "engine",
     "config",
+    "fixes",
     "rules",
     "discover",
     "evaluate",

@@ -89,7 +89,7 @@ class Discovery:
     def _root_of(self, path: str) -> str:
         return path if path.lower().endswith(".json") else self._project.packages.root_of_file(path)
 
-    def _machine(self) -> Evaluator:
+    def machine(self) -> Evaluator:
         return self._shared or Evaluator(self._project, self._libraries.rows)
 
     def _scan(self, path: str) -> FileScan | None:
@@ -98,9 +98,7 @@ class Discovery:
             return None
         document = project.document(path)
         return (
-            FileScan(self._machine(), self._libraries, self._markers, document)
-            if document
-            else None
+            FileScan(self.machine(), self._libraries, self._markers, document) if document else None
         )
 
     def _package(self, root: str, scans: list[FileScan]) -> Package:
@@ -113,7 +111,7 @@ class Discovery:
         if broken := {path for scan in own for path in scan.broken}:
             everything = [s.tool for scan in scans for s in scan.occurrences]
             tools += {
-                t.span: t for t in inferred_tools(self._machine(), root, broken, everything)
+                t.span: t for t in inferred_tools(self.machine(), root, broken, everything)
             }.values()
         polyfills = Polyfills(
             tuple(published_polyfills(project, root, (own or scans)[0].path))

@@ -19,6 +19,8 @@ class Rewrite(NamedTuple):
     before: bytes
     after: bytes
     fixes: int
+    # The other files that its fixes change. Without them it would be half fixed.
+    together: frozenset[str] = frozenset()
 
 
 class Refusal(NamedTuple):
@@ -26,25 +28,34 @@ class Refusal(NamedTuple):
     reason: str
 
 
-def apply_fixes(file: SourceFile, fixes: Iterable[Fix]) -> tuple[bytes, int]:
-    """A fix that touches another is left for the next pass. Gives the text and the count."""
-    taken: list[Edit] = []
-    count = 0
+def apply_edits(file: SourceFile, edits: Iterable[Edit]) -> bytes:
+    pieces, position = [], 0
+    for edit in sorted(edits, key=lambda edit: edit.span.order):
+        if edit.span.file.path == file.path:
+            pieces += [file.data[position : edit.span.start], edit.text.encode()]
+            position = edit.span.end
+    return b"".join([*pieces, file.data[position:]])
+
+
+def compatible(fixes: Iterable[Fix]) -> list[Fix]:
+    """A fix that touches another is left for the next pass. Findings may share one fix."""
+    taken: dict[Edit, None] = {}
+    chosen: list[Fix] = []
     for fix in fixes:
         new = [edit for edit in fix.edits if edit not in taken]
         # Text copied from bytes that are not UTF-8 could not be written back as it was.
-        if new and not any("\ufffd" in edit.text or _touches(edit, taken) for edit in new):
-            taken += new
-            count += 1
-    pieces, position = [], 0
-    for edit in sorted(taken, key=lambda edit: edit.span.order):
-        pieces += [file.data[position : edit.span.start], edit.text.encode()]
-        position = edit.span.end
-    return b"".join([*pieces, file.data[position:]]), count
+        if not any("\ufffd" in edit.text or _touches(edit, taken) for edit in new):
+            taken.update(dict.fromkeys(new))
+            chosen.append(fix)
+    return chosen
 
 
-def _touches(edit: Edit, others: list[Edit]) -> bool:
-    return any(edit.span.start <= o.span.end and o.span.start <= edit.span.end for o in others)
+def _touches(edit: Edit, others: Iterable[Edit]) -> bool:
+    file, start, end = edit.span
+    return any(
+        o.span.file.path == file.path and start <= o.span.end and o.span.start <= end
+        for o in others
+    )
 
 
 def still_parses(file: SourceFile, data: bytes) -> bool:
@@ -61,23 +72,34 @@ def fix_in_memory(
     rewrites: dict[str, Rewrite] = {}
     refusals: dict[str, Refusal] = {}
     for _ in range(_MOST_PASSES):
-        by_file: dict[SourceFile, list[Fix]] = {}
-        for fix in (finding.fix for finding in lint()):
-            if fix and (fix.safe or unsafe) and fix.edits[0].span.file.path not in refusals:
-                by_file.setdefault(fix.edits[0].span.file, []).append(fix)
-        changed = False
-        for file, fixes in by_file.items():
-            data, count = apply_fixes(file, fixes)
-            if not still_parses(file, data):
-                refusals[file.path] = Refusal(file.path, "it would no longer parse")
-            elif data != file.data:
-                so_far = rewrites.get(file.path, Rewrite(file.path, file.data, data, 0))
-                rewrites[file.path] = so_far._replace(after=data, fixes=so_far.fixes + count)
-                store.set_buffer(file.path, data)
-                changed = True
-        if not changed:
+        offered = [f.fix for f in lint() if f.fix and (f.fix.safe or unsafe)]
+        fixes, texts = _that_parse(offered, refusals)
+        for file, data in texts.items():
+            so_far = rewrites.get(file.path, Rewrite(file.path, file.data, data, 0))
+            own = [fix.paths for fix in fixes if file.path in fix.paths]
+            rewrites[file.path] = so_far._replace(
+                after=data,
+                fixes=so_far.fixes + sum(paths[0] == file.path for paths in own),
+                together=so_far.together.union(*own) - {file.path},
+            )
+            store.set_buffer(file.path, data)
+        if not texts:
             break
     return sorted(rewrites.values()), list(refusals.values())
+
+
+def _that_parse(
+    offered: list[Fix], refusals: dict[str, Refusal]
+) -> tuple[list[Fix], dict[SourceFile, bytes]]:
+    """The fixes for one pass and the texts that they change. Adds to `refusals`."""
+    while True:
+        fixes = compatible(fix for fix in offered if refusals.keys().isdisjoint(fix.paths))
+        edits = dict.fromkeys(edit for fix in fixes for edit in fix.edits)
+        texts = {file: apply_edits(file, edits) for file in {edit.span.file for edit in edits}}
+        broken = [file.path for file, data in texts.items() if not still_parses(file, data)]
+        if not broken:
+            return fixes, {file: data for file, data in texts.items() if data != file.data}
+        refusals.update({path: Refusal(path, "it would no longer parse") for path in broken})
 
 
 def save(rewrite: Rewrite) -> Refusal | None:

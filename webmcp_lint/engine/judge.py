@@ -1,12 +1,15 @@
 """Running the rules over a surface: selection, suppression and order."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from webmcp_lint.config.settings import ActiveRule, Configs, Settings
 from webmcp_lint.discover.surface import OnCrash
+from webmcp_lint.engine.offers import with_fixes
 from webmcp_lint.engine.suppressions import MARK, Suppression, suppressions_in
+from webmcp_lint.evaluate import Evaluator
 from webmcp_lint.model.findings import Finding, Fix, Related, Severity
+from webmcp_lint.model.intents import Intent
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import BadCall, Package, Tool, package_of_facts
 from webmcp_lint.model.values import Const, walk
@@ -18,11 +21,19 @@ _PLAIN_WORDS = re.compile(r"[\w.? ]*")
 
 
 class Judge:
-    def __init__(self, project: Project, configs: Configs, on_crash: OnCrash) -> None:
+    def __init__(
+        self,
+        project: Project,
+        configs: Configs,
+        machine: Callable[[], Evaluator],
+        on_crash: OnCrash,
+    ) -> None:
         self.suppressed = 0
         self._project = project
         self._configs = configs
+        self._machine = machine
         self._on_crash = on_crash
+        self._intents: dict[Finding, tuple[Intent, Package]] = {}
         self._suppressions: dict[str, list[Suppression]] = {}
 
     def findings(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
@@ -35,6 +46,7 @@ class Judge:
             for entry in suppression.unused(self._settings(path), every_rule_runs)
         ]
         found += self._unsuppressed(list(self._in_package(package_of_facts(unused))))
+        found = with_fixes(found, self._intents, self._project, self._machine, self._on_crash)
         return sorted(found, key=lambda f: (f.span.order, -f.severity, f.rule, f.message))
 
     def _settings(self, path: str) -> Settings:
@@ -92,10 +104,12 @@ class Judge:
                 report.span,
                 report.tool or (tool.name if tool else None),
                 report.related + _where_translated(tool, report.span),
-                report.fix if report.fix and self._may_make(report.fix) else None,
+                report.fix if isinstance(report.fix, Fix) and self._may_make(report.fix) else None,
             )
             if report.span not in exact and rule.category != "linter":
                 finding = _as_possible(finding, is_value=bool(tool and not tool.is_possible))
+            if isinstance(report.fix, Intent):
+                self._intents.setdefault(finding, (report.fix, context.package))
             found.append(finding)
         return found
 

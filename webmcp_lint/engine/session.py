@@ -98,7 +98,7 @@ class Session:
     def check(self) -> Outcome:
         with deep_stack():
             packages = self._packages()
-            judge = Judge(self.project, self.configs, self._crashed)
+            judge = Judge(self.project, self.configs, self._discovery.machine, self._crashed)
             flags = self._flags
             findings = judge.findings(packages, not flags.select and not flags.ignore)
             return Outcome(

@@ -22,11 +22,15 @@ class Edit(NamedTuple):
 
 
 class Fix(NamedTuple):
-    """Edits to one file. A safe fix needs no review."""
+    """Edits that are made all together or not at all. A safe fix needs no review."""
 
     title: str
     edits: tuple[Edit, ...]
     safe: bool = False
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({edit.span.file.path for edit in self.edits})
 
 
 class Related(NamedTuple):
@@ -46,6 +50,8 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     # It rests on a value that the browser may never get.
     is_possible: bool = False
+    # Why there is no fix, and what is left to do by hand.
+    withheld: str | None = None
 
     @property
     def spans(self) -> tuple[Span, ...]:

@@ -31,6 +31,7 @@ def finding_json(finding: Finding, root: str) -> Json:
             "safe": fix.safe,
             "edits": [{**_place(edit.span, root), "text": edit.text} for edit in fix.edits],
         },
+        "withheld": finding.withheld,
     }
 
 

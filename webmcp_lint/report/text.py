@@ -37,6 +37,8 @@ def _finding(finding: Finding, root: str) -> str:
     if finding.fix:
         flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
         lines.append(f"{margin} {_frame('=')} fix: {printable(finding.fix.title)} ({flags})")
+    if finding.withheld:
+        lines.append(f"{margin} {_frame('=')} no fix: {printable(finding.withheld)}")
     return "\n".join(lines) + "\n\n"
 
 

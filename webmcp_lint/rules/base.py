@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from webmcp_lint.model.findings import Fix, Related, Severity
+from webmcp_lint.model.intents import Intent
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import Target
 from webmcp_lint.model.surface import Package
@@ -17,7 +18,7 @@ class Report(NamedTuple):
     span: Span
     message: str
     help: str
-    fix: Fix | None = None
+    fix: Intent | Fix | None = None
     related: tuple[Related, ...] = ()
     # For a case that is less certain than the rule's own severity says.
     at_most: Severity = Severity.ERROR

@@ -1,0 +1,1 @@
+"""From the intents that rules name to edits, made on the syntax tree."""
