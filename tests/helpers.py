@@ -3,6 +3,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_repos"
+# A script after which all the `invalid-name` findings of a run share one fix.
+SHARED_FIX = """
+from webmcp_lint.engine.session import Session
+from webmcp_lint.model.findings import Edit, Fix
+
+def check(self, real=Session.check):
+    outcome = real(self)
+    bad = [f for f in outcome.findings if f.rule == "invalid-name"]
+    fix = Fix("Mend all", tuple(Edit(f.span, f.span.text.replace(" ", "_")) for f in bad), True)
+    findings = [f._replace(fix=fix) if f in bad else f for f in outcome.findings]
+    return outcome._replace(findings=findings)
+
+Session.check = check
+"""
 
 
 def write(folder, files):

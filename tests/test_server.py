@@ -1,13 +1,23 @@
 """The language server, through a real client."""
 
 import asyncio
+import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest_lsp
-from helpers import register
+from helpers import SHARED_FIX, register
 from lsprotocol import types
 from pygls.uris import to_fs_path
+
+from webmcp_lint.engine.session import Session
+from webmcp_lint.lsp.actions import fix_all
+from webmcp_lint.lsp.convert import Converter
+from webmcp_lint.model.findings import Edit, Finding, Fix, Severity
+from webmcp_lint.model.spans import SourceFile
+from webmcp_lint.source.store import Store
 
 OLD = register().replace("document", "navigator")
 
@@ -44,12 +54,15 @@ class Editor:
         params = types.HoverParams(self.document(name), types.Position(line, character))
         return await asyncio.wait_for(self.client.text_document_hover_async(params), 60)
 
-    async def apply(self, name, line, title):
+    async def actions(self, name, line):
         at = types.Position(line, 0)
         params = types.CodeActionParams(
             self.document(name), types.Range(at, at), types.CodeActionContext([])
         )
-        actions = await self.client.text_document_code_action_async(params)
+        return await self.client.text_document_code_action_async(params)
+
+    async def apply(self, name, line, title):
+        actions = await self.actions(name, line)
         (action,) = [action for action in actions if action.title.startswith(title)]
         text = self.texts[name]
         lines = text.splitlines(keepends=True)
@@ -66,6 +79,17 @@ class Editor:
     config=pytest_lsp.ClientServerConfig([sys.executable, "-m", "webmcp_lint", "server"])
 )
 async def client(lsp_client: pytest_lsp.LanguageClient):
+    await lsp_client.initialize_session(types.InitializeParams(types.ClientCapabilities()))
+    yield
+    await lsp_client.shutdown_session()
+
+
+@pytest_lsp.fixture(
+    config=pytest_lsp.ClientServerConfig(
+        [sys.executable, "-c", f"{SHARED_FIX}\nfrom webmcp_lint.lsp.server import serve; serve()"]
+    )
+)
+async def sharing_client(lsp_client: pytest_lsp.LanguageClient):
     await lsp_client.initialize_session(types.InitializeParams(types.ClientCapabilities()))
     yield
     await lsp_client.shutdown_session()
@@ -121,6 +145,51 @@ async def test_quick_fix_and_fix_all(client, project):
     await editor.type("a.js", OLD.replace("execute", "handler"))
     assert await editor.apply("a.js", 0, "Apply all") == []
     assert editor.texts["a.js"] == register()
+
+
+async def test_a_fix_of_two_files_has_each_edit_under_its_own_address(sharing_client, project):
+    editor = editor_for(sharing_client, project)
+    await editor.type("b.js", "\n\n" + register("b x"))
+    await editor.type("a.js", register("a x"))
+    changes = (await editor.actions("a.js", 0))[0].edit.changes
+    assert {uri: [e.range.start.line for e in edits] for uri, edits in changes.items()} == {
+        editor.document("a.js").uri: [0],
+        editor.document("b.js").uri: [2],
+    }
+
+
+def test_fix_all_leaves_a_fix_that_changes_another_file(project, monkeypatch):
+    store, real = Store(), Session.check
+    project.write({"a.js": OLD, "b.js": "other();"})
+    own, other = (store.file(str(project.path / name)) for name in ("a.js", "b.js"))
+    edits = tuple(Edit(file.line_span(1).at_start(), "half();") for file in (own, other))
+    shared = Finding("a", "api", Severity.ERROR, "", "", edits[0].span, fix=Fix("", edits, True))
+
+    def check(self):
+        outcome = real(self)
+        return outcome._replace(findings=[shared, *outcome.findings])
+
+    monkeypatch.setattr(Session, "check", check)
+    assert fix_all(store, own).text == register()
+
+
+def test_a_diagnostic_says_why_there_is_no_fix():
+    span = SourceFile("/a.js", b"a").line_span(1)
+    finding = Finding("a", "api", Severity.ERROR, "Old", "Move it.", span, withheld="It is shared.")
+    assert Converter().diagnostic(finding, None).message == "Old. Move it. No fix: It is shared."
+
+
+def test_sigterm_leaves_no_folder_of_pages(tmp_path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(["webmcp-lint", "server"], env=env, **pipes) as server:
+        request = b'{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}'
+        server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(request), request))
+        server.stdin.flush()
+        server.stdout.readline()
+        assert len(os.listdir(tmp_path)) == 1
+        server.terminate()
+        assert (server.wait(), os.listdir(tmp_path)) == (-signal.SIGTERM, [])
 
 
 async def test_ignore_this_line_in_each_syntax(client, project):

@@ -12,14 +12,16 @@ from webmcp_lint.cli import common
 from webmcp_lint.config.schema import PRESETS, SEVERITIES
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.baseline import Baseline
-from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory, save
+from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory
 from webmcp_lint.engine.listing import relative
+from webmcp_lint.engine.saving import obstacle_to, once_for_each_file, save
 from webmcp_lint.engine.session import Outcome, Session
 from webmcp_lint.model.findings import Finding, Severity
 from webmcp_lint.model.standard import TARGETS
 from webmcp_lint.report import patch
 from webmcp_lint.report.plain import counted
 from webmcp_lint.report.summary import summary
+from webmcp_lint.report.text import location
 from webmcp_lint.source.kinds import CONFIG_NAME, is_json, is_source
 from webmcp_lint.source.store import Store
 from webmcp_lint.source.walk import work_tree
@@ -27,6 +29,7 @@ from webmcp_lint.source.walk import work_tree
 _FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab")
 # These give paths from the root of the repository, as the systems that read them expect.
 _FOR_CI = ("sarif", "github", "gitlab")
+_SHOW_WITHHELD = ("text", "json", "sarif")
 
 
 class _Request(NamedTuple):
@@ -93,6 +96,8 @@ def command(**given: Any) -> int:
     request = _Request(**given)
     store = Store()
     paths = _paths(request, store)
+    common.check_destination(request.output, paths)
+    common.check_destination(request.baseline if request.update_baseline else None, paths)
     baseline = Baseline(request.baseline, request.update_baseline) if request.baseline else None
     with common.progress_line() as progress:
 
@@ -106,7 +111,8 @@ def command(**given: Any) -> int:
     for path, reason in refusals:
         common.tell(f"warning: {relative(path, common.working_folder())}: not fixed, as {reason}")
     if request.diff:
-        common.show(patch.render(rewrites, common.working_folder()))
+        _show_patch(rewrites)
+        _tell_withheld(baseline.new_among(outcome.findings) if baseline else outcome.findings)
         common.tell(
             f"Would fix {counted(outcome.fixed, 'finding')} in {counted(len(rewrites), 'file')}."
         )
@@ -144,17 +150,46 @@ def _paths(request: _Request, store: Store) -> list[str]:
 def _fix(
     request: _Request, store: Store, start: Callable[[], Session], baseline: Baseline | None
 ) -> tuple[list[Rewrite], list[Refusal]]:
+    session: Session
+
     def lint() -> list[Finding]:
-        findings = start().check().findings
+        nonlocal session
+        session = start()
+        findings = session.check().findings
         return baseline.new_among(findings) if baseline else findings
 
-    rewrites, refusals = fix_in_memory(store, lint, request.unsafe_fixes)
-    for rewrite in [] if request.diff else list(rewrites):
-        if refusal := save(rewrite):
-            refusals.append(refusal)
-            rewrites.remove(rewrite)
-            store.drop_buffer(rewrite.path)
-    return rewrites, refusals
+    def obstacle(path: str) -> str | None:
+        return None if request.stdin_filename else obstacle_to(path, session.project)
+
+    rewrites, refusals = fix_in_memory(store, lint, request.unsafe_fixes, obstacle)
+    rewrites, unsaved = once_for_each_file(rewrites)
+    unsaved += [] if request.diff else save(rewrites)
+    dropped = {refusal.path for refusal in unsaved}
+    for path in dropped:
+        store.drop_buffer(path)
+    return [rewrite for rewrite in rewrites if rewrite.path not in dropped], refusals + unsaved
+
+
+def _show_patch(rewrites: list[Rewrite]) -> None:
+    here = common.working_folder()
+    root = patch.root_for(rewrites, here)
+    data = patch.render(rewrites, root, as_git=root != here)
+    if sys.stdout.isatty():
+        common.show(patch.for_terminal(data))
+    else:
+        click.echo(data, nl=False)
+    if root != here:
+        common.tell(f"Apply this patch in {root}, from where its paths count.")
+
+
+def _tell_withheld(findings: list[Finding]) -> None:
+    by_reason: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.withheld:
+            by_reason.setdefault(finding.withheld, []).append(finding)
+    for reason, (first, *others) in by_reason.items():
+        more = f" and {len(others):,} more" if others else ""
+        common.tell(f"{location(first.span, common.working_folder())}{more}: no fix: {reason}")
 
 
 def _with_baseline(
@@ -184,5 +219,7 @@ def _report(request: _Request, outcome: Outcome, paths: list[str]) -> None:
         common.save_report(request.output, render(request.format_name))
     printed = "text" if request.output else request.format_name
     common.show(render(printed))
+    if request.fix and printed not in _SHOW_WITHHELD:
+        _tell_withheld(outcome.findings)
     if printed != "text":
         click.echo(summary(outcome), nl=False, err=True)

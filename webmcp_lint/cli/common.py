@@ -4,8 +4,9 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -16,6 +17,7 @@ from webmcp_lint.engine.writing import write_atomically
 from webmcp_lint.model.product import LintError
 from webmcp_lint.report.plain import printable
 from webmcp_lint.source.project import Progress
+from webmcp_lint.source.walk import is_inside, work_tree
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _CLEAR = "\r\x1b[K"
@@ -51,6 +53,24 @@ def show(text: str) -> None:
 
 def tell(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def check_destination(path: str | None, linted: Sequence[str]) -> None:
+    """A link among the linted files may be anyone's, so it does not choose where a report goes."""
+    if path is None:
+        return
+    homes = [work_tree(real) or real for real in map(os.path.realpath, (".", *linted))]
+
+    def is_ours(place: Path) -> bool:
+        return any(is_inside(os.path.realpath(place), home) for home in homes)
+
+    written = Path(working_folder(), path)
+    steps = (written, *written.parents)
+    if not is_ours(written) and any(os.path.islink(s) and is_ours(s.parent) for s in steps):
+        raise LintError(
+            f"{path}: not written, as a link leads it out of the project. "
+            f"To write there, name {os.path.realpath(path)}"
+        )
 
 
 def save_report(path: str, text: str) -> None:

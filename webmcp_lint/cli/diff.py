@@ -31,6 +31,7 @@ def command(
     that makes a tool less safe, exits 1.
     """
     paths, flags = paths or (".",), Flags(config)
+    common.check_destination(output, paths)
     with common.progress_line() as progress:
         session = Session(paths, flags, progress=progress)
         after = listing(session.inventory(), common.working_folder())

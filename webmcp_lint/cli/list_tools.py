@@ -19,6 +19,7 @@ def command(
     paths: tuple[str, ...], format_name: str, output: str | None, config: str | None
 ) -> int:
     """List the tools as an agent would see them, and what they cost."""
+    common.check_destination(output, paths)
     with common.progress_line() as progress:
         session = Session(paths or ["."], Flags(config), progress=progress)
         found = listing(session.inventory(), common.working_folder())

@@ -15,6 +15,7 @@ from webmcp_lint.model.spans import decode
 
 VERSION = 1
 _WORD = re.compile(rb"[\w$\x80-\xff-]{1,60}")
+_SHARED = "The fix also covers findings in the baseline. To apply it, run without --baseline."
 
 
 class Identity(NamedTuple):
@@ -44,14 +45,20 @@ class Baseline:
         self._known = Counter[Identity]() if is_new else _read(path)
 
     def new_among(self, findings: list[Finding]) -> list[Finding]:
+        """They lose a fix that they share with a known finding, as that one is to be left."""
         left = self._known.copy()
-        new = []
+        new, kept_back = [], set()
         for finding in findings:
             key = identity(finding, self._root)
             left[key] -= 1
             if left[key] < 0:
                 new.append(finding)
-        return new
+            elif finding.fix:
+                kept_back.add(finding.fix.edits)
+        return [
+            f._replace(fix=None, withheld=_SHARED) if f.fix and f.fix.edits in kept_back else f
+            for f in new
+        ]
 
     def stale(self, findings: list[Finding], ran: Callable[[str, str], bool]) -> int:
         return (self._checked(ran) - self._count(findings)).total()

@@ -1,11 +1,10 @@
-"""Applying fixes: in memory until nothing more changes, and then to disk."""
+"""Applying fixes in memory, until nothing more changes."""
 
 import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import NamedTuple
 
-from webmcp_lint.engine.writing import write_atomically
+from webmcp_lint.engine.listing import relative
 from webmcp_lint.model.findings import Edit, Finding, Fix
 from webmcp_lint.model.spans import SourceFile
 from webmcp_lint.source.document import parse
@@ -26,6 +25,20 @@ class Rewrite(NamedTuple):
 class Refusal(NamedTuple):
     path: str
     reason: str
+
+    def spread_to(self, paths: Iterable[str]) -> list["Refusal"]:
+        """Itself, and one for each other file that cannot change without this one."""
+        reason = f"it must change together with {relative(self.path, os.getcwd())}"
+        return [self, *(Refusal(path, reason) for path in sorted({*paths} - {self.path}))]
+
+
+def groups(sets: Iterable[Iterable[str]]) -> list[set[str]]:
+    """The sets, with those joined that share a path, directly or through others."""
+    joined: list[set[str]] = []
+    for paths in map(set, sets):
+        met = [group for group in joined if group & paths]
+        joined = [*(group for group in joined if not group & paths), paths.union(*met)]
+    return joined
 
 
 def apply_edits(file: SourceFile, edits: Iterable[Edit]) -> bytes:
@@ -66,13 +79,20 @@ def still_parses(file: SourceFile, data: bytes) -> bool:
 
 
 def fix_in_memory(
-    store: Store, lint: Callable[[], list[Finding]], unsafe: bool
+    store: Store,
+    lint: Callable[[], list[Finding]],
+    unsafe: bool,
+    obstacle: Callable[[str], str | None] = lambda _: None,
 ) -> tuple[list[Rewrite], list[Refusal]]:
-    """Leaves the fixed text in the store's buffers."""
+    """Leaves the fixed text in the store's buffers. `obstacle` says why a file may not change."""
     rewrites: dict[str, Rewrite] = {}
     refusals: dict[str, Refusal] = {}
     for _ in range(_MOST_PASSES):
         offered = [f.fix for f in lint() if f.fix and (f.fix.safe or unsafe)]
+        for group in groups({tuple(fix.paths): None for fix in offered}):
+            barred = [Refusal(path, why) for path in sorted(group) if (why := obstacle(path))]
+            if barred:
+                refusals |= {r.path: r for r in (*barred[0].spread_to(group), *barred)}
         fixes, texts = _that_parse(offered, refusals)
         for file, data in texts.items():
             so_far = rewrites.get(file.path, Rewrite(file.path, file.data, data, 0))
@@ -100,15 +120,3 @@ def _that_parse(
         if not broken:
             return fixes, {file: data for file, data in texts.items() if data != file.data}
         refusals.update({path: Refusal(path, "it would no longer parse") for path in broken})
-
-
-def save(rewrite: Rewrite) -> Refusal | None:
-    try:
-        if Path(rewrite.path).read_bytes() != rewrite.before:
-            return Refusal(rewrite.path, "it changed since it was read")
-        if not os.access(rewrite.path, os.W_OK):
-            return Refusal(rewrite.path, "it is read-only")
-        write_atomically(rewrite.path, rewrite.after)
-    except OSError as error:
-        return Refusal(rewrite.path, f"it cannot be written: {error.strerror}")
-    return None

@@ -3,33 +3,46 @@
 import os
 import shutil
 import tempfile
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from webmcp_lint.engine.signals import uninterrupted
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    path = os.path.realpath(path)
     if os.path.exists(path) and not os.path.isfile(path):
         with open(path, "wb") as device:
             device.write(data)
         return
+    with uninterrupted(), staged(path, data) as put_in_place:
+        put_in_place()
+
+
+@contextmanager
+def staged(path: str, data: bytes) -> Iterator[Callable[[], None]]:
+    """Writes the data beside the file, and gives the short step that puts it in place."""
+    path = os.path.realpath(path)
     handle, scratch = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".webmcp-lint-")
+
+    def put_in_place() -> None:
+        if not os.path.exists(path) or os.stat(path).st_nlink == 1:
+            os.replace(scratch, path)
+            return
+        # A rename would part it from its hard links. If the process dies, the copy is left.
+        with open(path, "r+b") as linked:
+            linked.write(data)
+            linked.truncate()
+
     try:
         with os.fdopen(handle, "wb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(handle)
         _copy_permissions(path, scratch)
-        if not os.path.exists(path) or os.stat(path).st_nlink == 1:
-            os.replace(scratch, path)
-            return
-    except BaseException:
-        os.unlink(scratch)
-        raise
-    # A rename would part it from its hard links. The full copy stays until this has worked.
-    with open(path, "r+b") as linked:
-        linked.write(data)
-        linked.truncate()
-    os.unlink(scratch)
+        yield put_in_place
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(scratch)
 
 
 def _copy_permissions(path: str, scratch: str) -> None:

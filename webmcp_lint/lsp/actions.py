@@ -21,7 +21,8 @@ def fix_all(store: Store, file: SourceFile) -> Edit | None:
     scratch = store.copy()
 
     def lint() -> list[Finding]:
-        return Session([file.path], Flags(force_exclude=True), scratch).check().findings
+        findings = Session([file.path], Flags(force_exclude=True), scratch).check().findings
+        return [f for f in findings if f.fix and f.fix.paths == [file.path]]
 
     rewrites, _ = fix_in_memory(scratch, lint, unsafe=False)
     whole = Span(file, file.line_starts[0], len(file.data))

@@ -1,8 +1,7 @@
 """The model's places and findings in the protocol's terms."""
 
-import os
-import tempfile
 from bisect import bisect_left
+from collections.abc import Iterable
 from pathlib import Path
 
 from lsprotocol import types
@@ -10,6 +9,7 @@ from lsprotocol import types
 from webmcp_lint.model.findings import Edit, Finding, Severity
 from webmcp_lint.model.product import NAME
 from webmcp_lint.model.spans import ColumnUnit, SourceFile, Span
+from webmcp_lint.report.messages import in_full
 from webmcp_lint.report.rule_pages import rule_page
 from webmcp_lint.rules.base import Rule
 
@@ -25,7 +25,8 @@ class Converter:
         self.unit: ColumnUnit = "utf-16"
         # The client's own spelling of each open file's address, which may go through a link.
         self.uris: dict[str, str] = {}
-        self._pages = tempfile.TemporaryDirectory(prefix=f"{NAME}-rules-")
+        # The folder for the rules' pages, which lasts as long as the server runs.
+        self.pages = ""
         self._written: dict[str, str] = {}
 
     def uri(self, path: str) -> str:
@@ -45,8 +46,12 @@ class Converter:
         )
         return starts[index] if index < len(starts) else line.end
 
-    def edit(self, edit: Edit) -> types.TextEdit:
-        return types.TextEdit(self.range(edit.span), edit.text)
+    def edits(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+        changes: dict[str, list[types.TextEdit]] = {}
+        for span, text in edits:
+            own = changes.setdefault(self.uri(span.file.path), [])
+            own.append(types.TextEdit(self.range(span), text))
+        return types.WorkspaceEdit(changes)
 
     def diagnostic(self, finding: Finding, rule: Rule | None) -> types.Diagnostic:
         related = [
@@ -57,7 +62,7 @@ class Converter:
         ]
         return types.Diagnostic(
             range=self.range(finding.span),
-            message=f"{finding.message.rstrip('.')}. {finding.help}".strip(),
+            message=in_full(finding),
             severity=_SEVERITIES[finding.severity],
             code=finding.rule,
             code_description=types.CodeDescription(self._page_of(rule)) if rule else None,
@@ -67,7 +72,7 @@ class Converter:
 
     def _page_of(self, rule: Rule) -> str:
         """A file of the server's own, so that the link works offline and for house rules."""
-        path = Path(os.path.join(self._pages.name, f"{rule.id}.md"))
+        path = Path(self.pages, f"{rule.id}.md")
         if self._written.get(rule.id) != rule.page:
             path.write_text(rule_page(rule), encoding="utf-8")
             self._written[rule.id] = rule.page

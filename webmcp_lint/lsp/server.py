@@ -8,6 +8,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
 
+from webmcp_lint.engine.signals import scratch_folder
 from webmcp_lint.lsp import actions
 from webmcp_lint.lsp.convert import Converter
 from webmcp_lint.lsp.workspace import Workspace
@@ -36,6 +37,11 @@ _workspace = Workspace()
 _convert = Converter()
 _published: dict[str, list[Finding]] = {}
 _told: set[str] = set()
+
+
+def serve() -> None:
+    with scratch_folder() as _convert.pages:
+        server.start_io()
 
 
 def _path(uri: str) -> str | None:
@@ -137,8 +143,7 @@ def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         )
 
     def action(title: str, edits: tuple[Edit, ...], **more: Any) -> types.CodeAction:
-        changes = {params.text_document.uri: list(map(_convert.edit, edits))}
-        return types.CodeAction(title, edit=types.WorkspaceEdit(changes), **more)
+        return types.CodeAction(title, edit=_convert.edits(edits), **more)
 
     findings = _published.get(file.path, [])
     lines = range(params.range.start.line + 1, params.range.end.line + 2)

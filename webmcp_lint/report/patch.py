@@ -1,6 +1,7 @@
-"""Fixes as a unified diff."""
+"""Fixes as a unified diff, in the files' own bytes, as `git apply` takes it."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterator
 
@@ -8,15 +9,48 @@ from webmcp_lint.engine.fixing import Rewrite
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.model.spans import decode
 from webmcp_lint.report.plain import printable
+from webmcp_lint.source.walk import is_inside, work_tree
+
+# To git, only a line feed ends a line.
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_NEEDS_QUOTES = re.compile(rb'[\x00-\x1f\x7f"\\]')
 
 
-def render(rewrites: list[Rewrite], root: str) -> str:
-    return "".join(line for rewrite in rewrites for line in _patch(rewrite, root))
+def root_for(rewrites: list[Rewrite], here: str) -> str:
+    """The folder that the paths count from: the working one, if git can take them so."""
+    paths = [os.path.realpath(rewrite.path) for rewrite in rewrites]
+    top = work_tree(here) or here
+    # In `app`, git reads the name `app/a.js` as counting from the top.
+    misread = os.path.join(here, os.path.relpath(here, top))
+    if all(is_inside(path, here) and not is_inside(path, misread) for path in paths):
+        return here
+    if all(is_inside(path, top) for path in paths):
+        return top
+    shared = os.path.commonpath([os.path.dirname(path) for path in paths])
+    return work_tree(shared) or shared
 
 
-def _patch(rewrite: Rewrite, root: str) -> Iterator[str]:
-    name = relative(rewrite.path, root)
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", decode(data)) for data in rewrite[1:3])
-    for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}"):
-        text = line.removesuffix("\n").removesuffix("\r")
-        yield printable(text) + (line[len(text) :] or "\n\\ No newline at end of file\n")
+def render(rewrites: list[Rewrite], root: str, as_git: bool) -> bytes:
+    """With `as_git`, git counts the paths from the top of its work tree wherever it is run."""
+    by_name = {relative(os.path.realpath(rewrite.path), root): rewrite for rewrite in rewrites}
+    return b"".join(line for name in by_name for line in _patch(by_name[name], name, as_git))
+
+
+def for_terminal(patch: bytes) -> str:
+    return "".join(printable(decode(line)) + "\n" for line in re.split(rb"\r?\n", patch)[:-1])
+
+
+def _patch(rewrite: Rewrite, name: str, as_git: bool) -> Iterator[bytes]:
+    old, new = (_quoted(os.fsencode(f"{side}/{name}")) for side in "ab")
+    if as_git:
+        yield b"diff --git %s %s\n" % (old, new)
+    # Without the tab, a name ends at its first space.
+    end = b"\t" if " " in name else b""
+    before, after = _LINE.findall(rewrite.before), _LINE.findall(rewrite.after)
+    for line in difflib.diff_bytes(difflib.unified_diff, before, after, old + end, new + end):
+        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def _quoted(name: bytes) -> bytes:
+    escaped = _NEEDS_QUOTES.sub(lambda found: b"\\%03o" % found[0][0], name)
+    return name if escaped == name else b'"%s"' % escaped

@@ -5,10 +5,11 @@ from urllib.parse import quote
 
 from webmcp_lint.engine.listing import Json, relative
 from webmcp_lint.engine.session import Outcome
-from webmcp_lint.model.findings import Finding, Severity
+from webmcp_lint.model.findings import Finding, Fix, Severity
 from webmcp_lint.model.product import NAME, VERSION
 from webmcp_lint.model.spans import Span
 from webmcp_lint.report.fingerprints import fingerprints
+from webmcp_lint.report.messages import in_full
 from webmcp_lint.report.plain import json_text, printable
 from webmcp_lint.report.rule_pages import rule_page
 from webmcp_lint.report.summary import figures
@@ -74,9 +75,7 @@ def _result(finding: Finding, root: str) -> Json:
     result: Json = {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity],
-        "message": {
-            "text": _message(f"{finding.message.rstrip('.')}. {finding.help}") + "".join(links)
-        },
+        "message": {"text": _message(in_full(finding)) + "".join(links)},
         "locations": [_location(finding.span, root)],
     }
     if finding.related:
@@ -85,22 +84,25 @@ def _result(finding: Finding, root: str) -> Json:
             for n, related in enumerate(finding.related, 1)
         ]
     if fix := finding.fix:
-        replacements = [
-            {"deletedRegion": _region(edit.span), "insertedContent": {"text": edit.text}}
-            for edit in fix.edits
-        ]
-        change = {
-            "artifactLocation": _artifact(fix.edits[0].span, root),
-            "replacements": replacements,
-        }
         result["fixes"] = [
             {
                 "description": {"text": _message(fix.title)},
-                "artifactChanges": [change],
+                "artifactChanges": [_change(fix, path, root) for path in fix.paths],
                 "properties": {"safe": fix.safe},
             }
         ]
     return result
+
+
+def _change(fix: Fix, path: str, root: str) -> Json:
+    edits = [edit for edit in fix.edits if edit.span.file.path == path]
+    return {
+        "artifactLocation": _artifact(edits[0].span, root),
+        "replacements": [
+            {"deletedRegion": _region(edit.span), "insertedContent": {"text": edit.text}}
+            for edit in edits
+        ],
+    }
 
 
 def _location(span: Span, root: str) -> Json:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 import rignore
 
+from webmcp_lint.model.spans import decode
 from webmcp_lint.source.kinds import MANIFEST, is_source
 
 _DEPENDENCIES = ("node_modules", "bower_components", "vendor", "site-packages", ".git", ".venv")
@@ -45,11 +46,16 @@ def walk(folder: str, on_error: Callable[[str, str], None]) -> Iterator[str]:
         overrides=[f"!{name}/" for name in _DEPENDENCIES],
     )
     prefix = len(os.path.join(folder, ""))
+    has_odd_names = False
     while True:
         try:
-            path = str(next(entries))
+            # rignore reads names as UTF-8, whatever the locale.
+            path = os.fsdecode(str(next(entries)).encode())
         except StopIteration:
-            return
+            break
+        except ValueError:  # it does not say which name is not UTF-8
+            has_odd_names = True
+            continue
         except OSError as error:
             failed, _, reason = str(error).partition(": ")
             if not is_skipped(os.path.join(failed[prefix:], "")):
@@ -58,6 +64,10 @@ def walk(folder: str, on_error: Callable[[str, str], None]) -> Iterator[str]:
         wanted = is_source(path) or path.endswith(os.sep + MANIFEST)
         if wanted and not is_skipped(path[prefix:]):
             yield path
+    for path in files_under(folder) if has_odd_names else ():
+        is_odd = "\ufffd" in decode(os.fsencode(path))
+        if is_odd and is_source(path) and not is_skipped(path[prefix:]):
+            on_error(path, "its name is not UTF-8")
 
 
 def files_under(folder: str) -> Iterator[str]:

@@ -1,0 +1,59 @@
+"""Keeping a signal from leaving a file half written, or a temporary one behind."""
+
+import shutil
+import signal
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from types import FrameType
+
+from webmcp_lint.model.product import NAME
+
+# Windows has no SIGHUP or SIGQUIT.
+_STOPS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")]
+
+
+@contextmanager
+def _handled_by(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for number in _STOPS:
+            if signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, handler))
+        yield
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """A signal that would stop the process takes effect when the block is over."""
+    caught: list[int] = []
+    try:
+        with _handled_by(lambda number, _: caught.append(number)):
+            yield
+    finally:
+        for number in caught:
+            signal.raise_signal(number)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[str]:
+    """A temporary folder that is removed even if a signal stops the process."""
+    folder = ""
+
+    def remove() -> None:
+        with uninterrupted():
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def stop(number: int, _: FrameType | None) -> None:
+        if number == signal.SIGINT:
+            raise KeyboardInterrupt
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    with _handled_by(stop):
+        try:
+            with uninterrupted():
+                folder = tempfile.mkdtemp(prefix=f"{NAME}-")
+            yield folder
+        finally:
+            remove()
