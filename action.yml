@@ -21,7 +21,7 @@ inputs:
     description: A baseline file, whose findings are hidden.
     default: ""
   diff-base:
-    description: A git revision. Breaking changes since then fail the job.
+    description: A git revision, or a range such as origin/main...HEAD. Breaking changes since the merge base fail the job.
     default: ""
   upload-sarif:
     description: Set to true to upload the findings to code scanning.
@@ -82,8 +82,16 @@ runs:
         if [ -n "$INPUT_DIFF_BASE" ]; then
           changes="$RUNNER_TEMP/webmcp-lint.md"
           : > "$changes"
-          "$WEBMCP_LINT" diff --format=markdown "--output=$changes" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} \
-            -- "$INPUT_DIFF_BASE" "${paths[@]:1}" || status=$?
+          comparing=(--format=markdown "--output=$changes" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"})
+          # A branch is not blamed for what its base gained. A range or a saved list stands as it is.
+          if [ ! -f "$INPUT_DIFF_BASE" ] && [[ "$INPUT_DIFF_BASE" != *..* ]]; then
+            if git merge-base -- "$INPUT_DIFF_BASE" HEAD > /dev/null 2>&1; then
+              comparing+=(--merge-base)
+            else
+              echo "::notice title=webmcp-lint::No merge base was found, so diff-base is compared as it stands. In a shallow clone, set fetch-depth: 0 on actions/checkout."
+            fi
+          fi
+          "$WEBMCP_LINT" diff "${comparing[@]}" -- "$INPUT_DIFF_BASE" "${paths[@]:1}" || status=$?
           cat "$changes" >> "$GITHUB_STEP_SUMMARY"
         fi
         echo "status=$status" >> "$GITHUB_OUTPUT"

@@ -178,14 +178,16 @@ def test_with_the_real_pre_commit(project, checkout, tmp_path):
 
 def test_the_actions_shell_steps(project, checkout, tmp_path):
     action = YAML(typ="safe").load(checkout / "action.yml")
-    project.write({"my site/a.js": register()}).commit().write({"my site/a.js": register("a b")})
+    project.write({"my site/a.js": register()}).commit().git("branch", "topic")
+    project.write({"my site/b.js": register("gained_by_main")}).commit().git("switch", "topic")
+    project.write({"my site/a.js": register("a b")})
     files = {
         name: tmp_path / name for name in ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
     }
     env = {name: str(path) for name, path in files.items()}
     env |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(checkout)}
     values = {f"inputs.{name}": spec["default"] for name, spec in action["inputs"].items()}
-    values |= {"inputs.paths": "my site\n", "inputs.diff-base": "HEAD"}
+    values |= {"inputs.paths": "my site\n", "inputs.diff-base": "main"}
     values["steps.python.outputs.python-path"] = sys.executable
 
     def written(name):
@@ -206,7 +208,8 @@ def test_the_actions_shell_steps(project, checkout, tmp_path):
     assert [done.returncode for done in results] == [0, 0, 1], results
     assert "::error title=webmcp-lint (invalid-name),file=my site/a.js" in results[1].stdout
     assert json.loads((tmp_path / "webmcp-lint.sarif").read_text())["runs"][0]["results"]
-    assert "was removed" in files["GITHUB_STEP_SUMMARY"].read_text()
+    summary = files["GITHUB_STEP_SUMMARY"].read_text()
+    assert ("`hold_book` | was removed" in summary, "gained_by_main" in summary) == (True, False)
 
 
 def test_actionlint_accepts_the_action_and_the_documented_workflows(project, need):

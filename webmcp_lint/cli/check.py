@@ -116,13 +116,13 @@ def command(**given: Any) -> int:
         common.tell(
             f"Would fix {counted(outcome.fixed, 'finding')} in {counted(len(rewrites), 'file')}."
         )
-        return common.exit_code(session, bool(rewrites))
+        return common.exit_code(session.crashes, bool(rewrites))
     if baseline:
         outcome = _with_baseline(request, baseline, session, outcome)
     _report(request, outcome, paths)
     threshold = Severity.__members__.get(request.fail_on.upper())
     failed = threshold is not None and any(f.severity >= threshold for f in outcome.findings)
-    return common.exit_code(session, failed)
+    return common.exit_code(session.crashes, failed)
 
 
 def _paths(request: _Request, store: Store) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from webmcp_lint.engine.listing import relative
-from webmcp_lint.engine.session import Session
+from webmcp_lint.engine.session import Crash
 from webmcp_lint.engine.writing import write_atomically
 from webmcp_lint.model.product import LintError
 from webmcp_lint.report.plain import printable
@@ -81,12 +81,12 @@ def save_report(path: str, text: str) -> None:
         raise LintError(f"{path}: cannot be written: {error.strerror}") from None
 
 
-def exit_code(session: Session, failed: bool) -> int:
-    for crash in session.crashes:
+def exit_code(crashes: list[Crash], failed: bool) -> int:
+    for crash in crashes:
         tell(f"error: {relative(crash.path, working_folder())}: {crash.message}")
-    if session.crashes:
+    if crashes:
         tell("This is a bug in webmcp-lint. Set WEBMCP_LINT_TRACEBACK=1 to see where it is.")
-    return 2 if session.crashes else int(failed)
+    return 2 if crashes else int(failed)
 
 
 @contextmanager

@@ -6,12 +6,9 @@ import click
 
 from webmcp_lint.cli import common
 from webmcp_lint.config.settings import Flags
-from webmcp_lint.engine.baseline import read_versioned
 from webmcp_lint.engine.changes import compare
-from webmcp_lint.engine.listing import Json, listing
-from webmcp_lint.engine.revisions import listing_at
-from webmcp_lint.engine.session import Session
-from webmcp_lint.model.product import LintError
+from webmcp_lint.engine.revisions import Sides
+from webmcp_lint.engine.saved_lists import read_list
 from webmcp_lint.report.changes import FORMATS
 from webmcp_lint.report.summary import tools_line
 
@@ -19,33 +16,39 @@ from webmcp_lint.report.summary import tools_line
 @click.command("diff")
 @click.argument("base")
 @common.paths_argument
+@click.option(
+    "--merge-base", is_flag=True, help="Compare the work tree with where HEAD parted from BASE."
+)
 @common.format_option(*FORMATS)
 @common.output_option
 @common.config_option
 def command(
-    base: str, paths: tuple[str, ...], format_name: str, output: str | None, config: str | None
+    base: str,
+    paths: tuple[str, ...],
+    merge_base: bool,
+    format_name: str,
+    output: str | None,
+    config: str | None,
 ) -> int:
     """Show what changed for agents since BASE.
 
-    BASE is a git revision, or a file saved from `list --format json`. A breaking change, or one
-    that makes a tool less safe, exits 1.
+    BASE is a git revision or a file saved from `list --format json`, and is compared with the work
+    tree. It may also be a range, as for `git diff`: `main...HEAD` shows what this branch's commits
+    changed. A breaking change, or one that makes a tool less safe, exits 1.
     """
-    paths, flags = paths or (".",), Flags(config)
     common.check_destination(output, paths)
+    is_saved = os.path.isfile(base)
+    if is_saved and merge_base:
+        raise click.UsageError(f"--merge-base needs a git revision, and {base} is a file.")
     with common.progress_line() as progress:
-        session = Session(paths, flags, progress=progress)
-        after = listing(session.inventory(), common.working_folder())
-        before = _saved(base) if os.path.isfile(base) else listing_at(base, paths, flags)
-    changes = compare(before, after)
+        sides = Sides(paths or (".",), Flags(config), progress)
+        before, after = (
+            (read_list(base), sides.work_tree()) if is_saved else sides.from_git(base, merge_base)
+        )
+    comparison = compare(before, after)._replace(notes=tuple(sides.notes))
     if output:
-        common.save_report(output, FORMATS[format_name](changes))
-    common.show(FORMATS["text" if output else format_name](changes))
+        common.save_report(output, FORMATS[format_name](comparison))
+    printed = "text" if output else format_name
+    common.show(FORMATS[printed](comparison))
     common.tell(tools_line(after["summary"]))
-    return common.exit_code(session, any(change.fails for change in changes))
-
-
-def _saved(path: str) -> Json:
-    saved = read_versioned(path, "saved list", "tools")
-    if not all({"name", "file", "line"} <= tool.keys() for tool in saved["tools"]):
-        raise LintError(f"{path}: this was not saved from `webmcp-lint list --format json`")
-    return saved
+    return common.exit_code(sides.crashes, any(change.fails for change in comparison.changes))

@@ -29,7 +29,7 @@ def command(
     common.show(_table(found) if output else chosen)
     if format_name == "json" and not output:
         common.tell(tools_line(found["summary"]))
-    return common.exit_code(session, False)
+    return common.exit_code(session.crashes, False)
 
 
 def _table(found: Json) -> str:

@@ -11,8 +11,14 @@ Kind = Literal["breaking", "safety", "unknown", "added", "changed"]
 Changes = Iterator[tuple[Kind, str]]
 
 _ROOT = "/inputSchema"
+_OTHERS = "additionalProperties"
 _LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+# A change in one of these may refuse more or less. That is not worked out.
+_UNWEIGHED = (
+    *("allOf", "not", "if", "then", "else", "dependentRequired", "dependentSchemas"),
+    *("dependencies", "patternProperties", "propertyNames", "prefixItems", "contains"),
+)
 _ANY_TYPE = {"string", "number", "integer", "boolean", "object", "array", "null"}
 
 
@@ -38,6 +44,27 @@ class _Side(NamedTuple):
             return self
         steps = [step for step in reference.split("/")[1:] if not step.isdigit()]
         return self._replace(schema=self.root, path=_ROOT).at(*steps)
+
+    def merged(self) -> "_Side":
+        """An `allOf` of plain objects, as schema libraries write an intersection, made one."""
+        parts = [self.schema, *self.get("allOf", list)]
+        is_plain = all(
+            isinstance(part, dict)
+            and part.keys() <= {"type", "properties", "required", "description"}
+            and isinstance(part.get("properties"), dict)
+            and isinstance(part.get("required", []), list)
+            for part in parts[1:]
+        )
+        is_known = not any(f"{gap}/".startswith(f"{self.path}/") for gap in self.unknown)
+        if len(parts) == 1 or not is_plain or not is_known:
+            return self
+        sides = [self._replace(schema=part) for part in parts]
+        pairs = [pair for side in sides for pair in side.get("properties", dict).items()]
+        if len(dict(pairs)) < len(pairs):
+            return self
+        required = [name for side in sides for name in side.get("required", list)]
+        whole = {key: value for part in parts for key, value in part.items() if key != "allOf"}
+        return self._replace(schema=whole | {"properties": dict(pairs), "required": required})
 
     def hides(self, keyword: str) -> bool:
         """Whether the keyword may hold something other than what is shown."""
@@ -87,11 +114,15 @@ class SchemaComparison:
     def changes(self) -> Changes:
         found = list(self._compare(self._old, self._new, ""))
         yield from found
-        if not found and self._old.schema != self._new.schema:
+        if found or self._old.schema == self._new.schema:
+            return
+        if any(gap.startswith(_ROOT) for gap in self._old.unknown | self._new.unknown):
+            yield "changed", "has an `inputSchema` that changed, and can be read only in part"
+        else:
             yield "changed", "has an `inputSchema` that changed, and takes all that it did"
 
     def _compare(self, old: _Side, new: _Side, name: str) -> Changes:
-        old, new = old.resolved(), new.resolved()
+        old, new = old.resolved().merged(), new.resolved().merged()
         subject = f"parameter `{name}`" if name else "input"
         if (old.path, new.path) in self._inside:
             return
@@ -100,6 +131,9 @@ class SchemaComparison:
                 yield "unknown", f"{subject} cannot be read on both sides"
             return
         self._inside.add((old.path, new.path))
+        for keyword in _UNWEIGHED:
+            if keyword in new.schema and new.schema[keyword] != old.schema.get(keyword):
+                yield "unknown", f"{subject} has a new `{keyword}`, which may refuse more"
         if old.branches or new.branches:
             yield from self._unions(old, new, name, subject)
         else:
@@ -114,6 +148,8 @@ class SchemaComparison:
             yield from self._properties(old, new, name)
             if "items" in new.schema and "array" in old.types:
                 yield from self._compare(old.at("items"), new.at("items"), f"{name}[]")
+            if new.get(_OTHERS, dict) and old.get(_OTHERS, dict):
+                yield from self._compare(old.at(_OTHERS), new.at(_OTHERS), f"{name}.*".lstrip("."))
         self._inside.remove((old.path, new.path))
 
     def _unions(self, old: _Side, new: _Side, name: str, subject: str) -> Changes:
@@ -129,26 +165,36 @@ class SchemaComparison:
 
     def _properties(self, old: _Side, new: _Side, name: str) -> Changes:
         before, after = old.get("properties", dict), new.get("properties", dict)
-        for key in {**before, **after}:
+        required = [key for key in new.get("required", list) if isinstance(key, str)]
+        for key in dict.fromkeys([*before, *after, *required]):
             inner = f"{name}.{key}" if name else key
-            is_required = key in new.get("required", list) and key not in old.get("required", list)
-            if key not in after and new.hides("properties"):
+            is_required = key in required and key not in old.get("required", list)
+            is_missing = key in before and key not in after
+            if is_missing and (new.hides("properties") or "allOf" in new.schema):
                 yield "unknown", f"parameter `{inner}` was not found, but not all can be read"
-            elif key not in after:
+            elif is_missing:
                 yield "breaking", f"parameter `{inner}` was removed or renamed"
-            elif is_required and old.hides("required"):
+            elif is_required and (old.hides("required") or "allOf" in old.schema):
                 yield (
                     "unknown",
                     f"parameter `{inner}` is required, and whether it was cannot be read",
                 )
             elif is_required:
                 yield "breaking", f"parameter `{inner}` is newly required"
-            elif key not in before:
-                yield "added", f"has a new optional parameter `{inner}`"
+            elif key in after and key not in before:
+                yield _addition(old, new, inner, key in required)
             if key in before and key in after:
                 yield from self._compare(
                     old.at("properties", key), new.at("properties", key), inner
                 )
+
+
+def _addition(old: _Side, new: _Side, name: str, was_required: bool) -> tuple[Kind, str]:
+    if old.hides("properties") or was_required:
+        return "unknown", f"has a parameter `{name}`, and whether it had cannot be read"
+    if new.hides("required"):
+        return "unknown", f"has a new parameter `{name}`, which may be required"
+    return "added", f"has a new optional parameter `{name}`"
 
 
 def _split(side: _Side) -> list[_Side]:

@@ -1,11 +1,14 @@
 """The result of `diff` as text, JSON, or Markdown for a pull request."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from click import style
 
-from webmcp_lint.engine.changes import KINDS, Change
-from webmcp_lint.report.plain import json_text, markdown, printable
+from webmcp_lint.engine.changes import KINDS, UNNAMED, Comparison
+from webmcp_lint.engine.listing import Json
+from webmcp_lint.model.parts import in_words
+from webmcp_lint.report.plain import counted, json_text, markdown, printable
 
 _COLOURS = {
     "breaking": "red",
@@ -14,37 +17,108 @@ _COLOURS = {
     "added": "green",
     "changed": "cyan",
 }
+_SIDES = {"before": "before the change, ", "after": "after the change, ", "both": ""}
+_PARTIAL, _UNREAD = "Compared only in part", "Could not be read"
 
 
-def _tally(changes: list[Change]) -> str:
-    counts = Counter(change.kind for change in changes)
-    found = ", ".join(f"{counts[kind]} {kind}" for kind in KINDS if counts[kind])
-    return f"Changes for agents: {found}." if found else "Nothing changed for agents."
+def _tally(found: Comparison) -> str:
+    counts = Counter(change.kind for change in found.changes)
+    kinds = ", ".join(f"{counts[kind]} {kind}" for kind in KINDS if counts[kind])
+    gaps = []
+    if found.partial:
+        gaps.append(f"{counted(len(found.partial), 'tool')} could be compared only in part")
+    if found.unresolved:
+        gaps.append(f"{counted(len(found.unresolved), 'place')} could not be read")
+    if not gaps:
+        return f"Changes for agents: {kinds}." if kinds else "Nothing changed for agents."
+    verdict = f"Changes for agents: {kinds}." if kinds else "No change found in what could be read."
+    return f"{verdict} {', and '.join(gaps)}."
 
 
-def as_text(changes: list[Change]) -> str:
-    lines = [
+def _reasons(tool: Json) -> Iterator[str]:
+    by_cause: dict[str, list[str]] = {}
+    for gap in tool["unknown_reasons"]:
+        cause = f"{_SIDES[gap['side']]}{gap['reason']} ({gap['file']}:{gap['line']})"
+        by_cause.setdefault(cause, []).append(gap["part"])
+    for cause, parts in by_cause.items():
+        yield f"{in_words(parts)}: {cause}" if all(parts) else cause
+
+
+def _why_unread(place: Json) -> str:
+    side, reason = _SIDES[place["side"]], place["reason"]
+    return f"{side.capitalize()}{reason[:1].lower()}{reason[1:]}" if side else reason
+
+
+def as_text(found: Comparison) -> str:
+    changes = [
         f"{style(f'{c.kind:<8}', fg=_COLOURS[c.kind], bold=True)}  "
         + printable(f"`{c.tool}` {c.message} ({c.file}:{c.line})")
-        for c in changes
+        for c in found.changes
     ]
-    return "\n".join([*lines, _tally(changes)]) + "\n"
+    partial = []
+    for tool in found.partial:
+        partial.append(f"  `{tool['tool'] or UNNAMED}` ({tool['file']}:{tool['line']})")
+        partial += [f"    {reason}" for reason in _reasons(tool)]
+    unread = [f"  {p['file']}:{p['line']}: {_why_unread(p)}" for p in found.unresolved]
+    blocks = [changes] if changes else []
+    for heading, lines in ((_PARTIAL, partial), (_UNREAD, unread)):
+        blocks += [[f"{heading}:", *map(printable, lines)]] if lines else []
+    gap = "\n" if partial or unread else ""
+    closing = [*(printable(f"note: {note}") for note in found.notes), _tally(found)]
+    return gap.join("\n".join(block) + "\n" for block in [*blocks, closing])
 
 
-def as_json(changes: list[Change]) -> str:
-    counts = {kind: sum(change.kind == kind for change in changes) for kind in KINDS}
-    return json_text({"version": 1, "summary": counts, "changes": [c._asdict() for c in changes]})
+def as_json(found: Comparison) -> str:
+    counts = {kind: sum(change.kind == kind for change in found.changes) for kind in KINDS}
+    gaps = {"partial_tools": len(found.partial), "unresolved": len(found.unresolved)}
+    return json_text(
+        {
+            "version": 1,
+            "summary": {**counts, **gaps},
+            "changes": [change._asdict() for change in found.changes],
+            "partial": found.partial,
+            "unresolved": found.unresolved,
+            "notes": found.notes,
+        }
+    )
 
 
-def as_markdown(changes: list[Change]) -> str:
-    lines = ["## WebMCP tools", "", _tally(changes)]
+def as_markdown(found: Comparison) -> str:
+    changes = [
+        (
+            f"**{c.kind}**" if c.fails else c.kind,
+            _code(c.tool),
+            markdown(c.message),
+            _where(c._asdict()),
+        )
+        for c in found.changes
+    ]
+    partial = [
+        (_code(tool["tool"] or UNNAMED), markdown("; ".join(_reasons(tool))), _where(tool))
+        for tool in found.partial
+    ]
+    unread = [(_where(place), markdown(_why_unread(place))) for place in found.unresolved]
+    blocks = ["## WebMCP tools", _tally(found), *(markdown(f"Note: {n}") for n in found.notes)]
     if changes:
-        lines += ["", "| Kind | Tool | Change | Where |", "|---|---|---|---|"]
-    for change in changes:
-        kind = f"**{change.kind}**" if change.fails else change.kind
-        cells = (f"`{change.tool}`", change.message, f"`{change.file}:{change.line}`")
-        lines.append(f"| {kind} | {' | '.join(map(markdown, cells))} |")
-    return "\n".join(lines) + "\n"
+        blocks.append(_table(("Kind", "Tool", "Change", "Where"), *changes))
+    if partial:
+        blocks += [f"### {_PARTIAL}", _table(("Tool", "What is unknown", "Where"), *partial)]
+    if unread:
+        blocks += [f"### {_UNREAD}", _table(("Where", "Why"), *unread)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _code(text: str) -> str:
+    return markdown(f"`{text}`")
+
+
+def _where(place: Json) -> str:
+    return _code(f"{place['file']}:{place['line']}")
+
+
+def _table(*rows: tuple[str, ...]) -> str:
+    heading, *body = (f"| {' | '.join(row)} |" for row in rows)
+    return "\n".join([heading, "|" + "---|" * len(rows[0]), *body])
 
 
 FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}
