@@ -36,6 +36,8 @@ class ActiveRule(NamedTuple):
     rule: Rule
     severity: Severity
     options: Mapping[str, Any]
+    # `--select` or a config names it.
+    is_picked: bool
 
 
 class Settings:
@@ -61,7 +63,8 @@ class Settings:
                 else option.default
                 for name, option in rule.options.items()
             }
-            for given in (s["rules"][rule.id] for s in sections if rule.id in s.get("rules", {})):
+            entries = [s["rules"][rule.id] for s in sections if rule.id in s.get("rules", {})]
+            for given in entries:
                 given = dict(given) if isinstance(given, dict) else {"severity": given}
                 level = given.pop("severity", rule.severity.label if level == "off" else level)
                 options |= given
@@ -69,7 +72,8 @@ class Settings:
                 level = rule.severity.label
             is_selected = not flags.select or {rule.id, rule.category} & {*flags.select}
             if level != "off" and is_selected and not {rule.id, rule.category} & {*flags.ignore}:
-                self.active[rule.id] = ActiveRule(rule, Severity[level.upper()], options)
+                is_picked = bool(entries) or rule.id in flags.select
+                self.active[rule.id] = ActiveRule(rule, Severity[level.upper()], options, is_picked)
 
 
 class Config:

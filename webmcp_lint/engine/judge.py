@@ -67,7 +67,7 @@ class Judge:
         memo: dict[object, object] = {}
         for settings in dict.fromkeys(map(self._settings, sorted(paths))):
             for active in settings.active.values():
-                context = Context(package, settings.target, active.options, memo)
+                context = Context(package, settings.target, active.options, memo, active.is_picked)
                 for subject in subjects.get(active.rule.subject, ()):
                     for finding in self._run(active, subject, context):
                         path = finding.span.file.path

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from webmcp_lint.config.settings import Settings
-from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.model.surface import UnusedSuppression
 from webmcp_lint.rules.words import nearest
 from webmcp_lint.source import syntax
+from webmcp_lint.source.comments import comment_at
 from webmcp_lint.source.document import Document
 
 MARK = b"webmcp-lint-disable"
@@ -28,12 +28,27 @@ _COMMENT = re.compile(
 
 
 class Suppression:
-    def __init__(self, comment: Span, lines: range, rules: list[Span]) -> None:
+    """Text that only looks like a comment suppresses too, but is never reported or changed."""
+
+    def __init__(
+        self, document: Document, comment: Span, lines: range, rules: list[Span], keyword_end: int
+    ) -> None:
         self.comment = comment
         self.lines = lines
         # With none named, it covers every rule.
         self.rules = rules
         self.used: set[str] = set()
+        self._document = document
+        self._keyword_end = keyword_end
+
+    @property
+    def real_comment(self) -> Span | None:
+        """The comment that it opens, or the line comment that it ends."""
+        found = comment_at(self._document, self.comment.start)
+        if found is None or found.span.start == self.comment.start:
+            return found and found.span
+        are_lines = all(span.text.startswith("//") for span in (found.span, self.comment))
+        return found.span if are_lines else None
 
     def covers(self, rule: str, line: int) -> bool:
         named = any(span.text == rule for span in self.rules) or (not self.rules and rule != UNUSED)
@@ -43,49 +58,28 @@ class Suppression:
         return False
 
     def unused(self, settings: Settings, every_rule_ran: bool) -> Iterator[UnusedSuppression]:
-        idle = [
-            s
-            for s in self.rules
-            if s.text not in self.used and s.text in settings.active and s.text != UNUSED
-        ]
-        for span in self.rules:
+        comment = self.real_comment
+        if comment is None:
+            return
+        ids = tuple(filter(comment.contains, self.rules))
+        directive = self.comment._replace(end=ids[-1].end if ids else self._keyword_end)
+        may_be_idle = settings.active.keys() - self.used - {UNUSED}
+        idle = tuple(span for span in ids if span.text in may_be_idle)
+        for span in ids:
             if span.text not in settings.known:
-                yield UnusedSuppression(
-                    span.text, span, False, nearest(span.text, settings.known, 0.6), None
-                )
+                likely = nearest(span.text, settings.known, 0.6)
+                yield UnusedSuppression(span.text, span, False, likely, directive)
             elif span in idle:
-                edit = self._removal() if len(self.rules) == 1 else self._without(span)
-                yield UnusedSuppression(
-                    span.text, span, True, None, Fix("Remove it", (edit,), True)
-                )
+                yield UnusedSuppression(span.text, span, True, None, directive, ids, idle)
         if not self.rules and not self.used and every_rule_ran:
-            fix = Fix("Remove it", (self._removal(),), True)
-            yield UnusedSuppression(None, self.comment, True, None, fix)
-
-    def _without(self, rule: Span) -> Edit:
-        index = self.rules.index(rule)
-        start, end = (
-            (self.rules[index - 1].end, rule.end) if index else (rule.start, self.rules[1].start)
-        )
-        return Edit(Span(rule.file, start, end), "")
-
-    def _removal(self) -> Edit:
-        file, start, end = self.comment
-        first, last = file.line_span(self.comment.line), file.line_span(file.line_of(end))
-        before, after = file.data[first.start : start], file.data[end : last.end]
-        if before.endswith(b"{") and after.startswith(b"}") and self.comment.text.startswith("/*"):
-            before, after, end = before[:-1], after[1:], end + 1
-        if before.strip() or after.strip():
-            return Edit(Span(file, first.start + len(before.rstrip() or before), end), "")
-        following = file.line_starts[file.line_of(end) :][:1]
-        return Edit(Span(file, first.start, following[0] if following else last.end), "")
+            yield UnusedSuppression(None, self.comment, True, None, directive)
 
 
 def suppressions_in(document: Document) -> list[Suppression]:
     file = document.file
     found = []
     for match in _COMMENT.finditer(file.data):
-        if not _is_comment(document, match.start()):
+        if not _may_suppress(document, match.start()):
             continue
         line = file.line_of(match.start())
         closer = _CLOSERS.get(match[1])
@@ -101,11 +95,12 @@ def suppressions_in(document: Document) -> list[Suppression]:
             b"line": range(line, line + 1),
             b"file": range(len(file.line_starts) + 1),
         }.get(match[2]) or _next_lines(document, file.line_of(comment.end) + 1)
-        found.append(Suppression(comment, lines, [Span(file, *name.span()) for name in names]))
+        rules = [Span(file, *name.span()) for name in names]
+        found.append(Suppression(document, comment, lines, rules, match.end()))
     return found
 
 
-def _is_comment(document: Document, offset: int) -> bool:
+def _may_suppress(document: Document, offset: int) -> bool:
     script = document.script_at(Span(document.file, offset, offset + 1))
     if script is None:
         return True

@@ -5,6 +5,7 @@ registration through it.
 """
 
 from webmcp_lint.evaluate.builtins.objects import from_json
+from webmcp_lint.evaluate.changes.key_readers import KeyReaders, Sight, spelt_key
 from webmcp_lint.evaluate.core import terms
 from webmcp_lint.evaluate.core.frames import Binding, Frame, Place, Point
 from webmcp_lint.evaluate.core.machine import LimitError, Machine
@@ -56,6 +57,8 @@ __all__ = [  # noqa: RUF022
     "Template", "Snippet", "snippet_named", "falls_through", "pascal_case", "CancelsSubmit",
     # Callers.
     "uses_of", "Use", "Trail", "activation", "call_chain",
+    # Who reads a key.
+    "KeyReaders", "Sight", "spelt_key",
     # Calls.
     "targets", "given_by", "role_of", "calls_from", "entered_by", "called_from_outside",
     "validated_under", "reactivity_of", "takes_cleanup", "BUILT_IN_METHODS",

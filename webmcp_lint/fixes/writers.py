@@ -3,11 +3,31 @@
 from collections.abc import Callable
 from typing import Any
 
+from webmcp_lint.fixes import comments, keys, moves, tool_names
 from webmcp_lint.fixes.workshop import Withheld, Workshop
+from webmcp_lint.model import intents
 from webmcp_lint.model.findings import Fix
 from webmcp_lint.model.intents import Intent
 
-_WRITERS: dict[type[Intent], Callable[[Any, Workshop], Fix]] = {}
+
+def _by_hand(intent: intents.ByHand, shop: Workshop) -> Fix:
+    raise Withheld(intent.reason)
+
+
+_WRITERS: dict[type[Intent], Callable[[Any, Workshop], Fix]] = {
+    intents.ByHand: _by_hand,
+    intents.CopyKey: keys.copy,
+    intents.GiveEmptyText: keys.give_empty_text,
+    intents.MoveHint: moves.move_hint,
+    intents.MoveOption: moves.move_option,
+    intents.RemoveSuppression: comments.remove,
+    intents.RenameCallback: keys.rename,
+    intents.RenameKey: keys.rename,
+    intents.RenameKeyword: keys.rename,
+    intents.RenameTool: tool_names.rename,
+    intents.Unquote: keys.unquote,
+    intents.WrapSignal: moves.wrap_signal,
+}
 
 
 def write(intent: Intent, shop: Workshop) -> Fix:

@@ -35,7 +35,9 @@ def ignore_comment(document: Document, finding: Finding) -> Edit:
     for start in [*start_tags(document, span), *_multi_line_strings(document, span)]:
         span = min(span, start, key=lambda place: place.start)
     for known in suppressions_in(document):
-        if known.rules and span.line in known.lines and len(known.lines) < len(file.line_starts):
+        is_near = span.line in known.lines and len(known.lines) < len(file.line_starts)
+        comment = known.real_comment if is_near and known.rules else None
+        if comment and comment.contains(known.rules[-1]):
             return Edit(known.rules[-1].at_end(), f", {finding.rule}")
     line = file.line_span(span.line)
     start = Span(file, line.start + len(span.indent), line.start + len(span.indent) + 1)

@@ -2,7 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from webmcp_lint.model.findings import Edit
 from webmcp_lint.model.spans import Span
 
 # trap    its markup keeps people from it for good
@@ -76,5 +75,3 @@ class Attribute(NamedTuple):
     siblings: frozenset[str]
     # It is given a boolean, and so React does not render it.
     is_dropped: bool = False
-    # The edit that has React render it, where the value is written in place.
-    rendering: Edit | None = None

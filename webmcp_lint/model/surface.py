@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from webmcp_lint.model.clashes import Clash
-from webmcp_lint.model.findings import Fix
 from webmcp_lint.model.forms import Form
 from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
@@ -52,8 +51,6 @@ class Tool(NamedTuple):
     handler: Handler | None = None
     form: Form | None = None
     library: Library | None = None
-    # The keys that other code reads from the definition, which a fix must leave in place.
-    keys_in_use: frozenset[str] = frozenset()
     pages: frozenset[str] = frozenset()
     # It may never be registered.
     is_possible: bool = False
@@ -182,13 +179,17 @@ class Problem(NamedTuple):
 
 
 class UnusedSuppression(NamedTuple):
-    """`rule` is None for a comment that names no rule. `removal` takes it out."""
+    """`rule` is None for a comment that names no rule."""
 
     rule: str | None
     span: Span
     is_known: bool
     nearest: str | None
-    removal: Fix | None
+    # From the comment's opener to its last id.
+    directive: Span
+    # All the ids that it names, and those of them that hide nothing.
+    ids: tuple[Span, ...] = ()
+    idle: tuple[Span, ...] = ()
 
 
 class Fact(Protocol):

@@ -31,6 +31,8 @@ class Context(NamedTuple):
     options: Mapping[str, Any]
     # Shared by the rules for one package, for what several subjects need alike.
     memo: dict[Any, Any]
+    # `--select` or a config names the rule.
+    is_picked: bool = False
 
     def ceiling(self, old_name: str) -> Severity:
         """An old name is only a warning where a polyfill may still supply it."""

@@ -53,6 +53,8 @@ class Tag:
 class Markup(NamedTuple):
     tags: list[Tag]
     placeholders: list[Placeholder]
+    # Each `<!-- -->`, also in an element such as `<textarea>`, where a browser reads it as text.
+    comments: tuple[Span, ...] = ()
 
     def placeholders_in(self, span: Span) -> list[Placeholder]:
         first = bisect_left(self.placeholders, span.start, key=lambda found: found.start)
@@ -87,7 +89,8 @@ def parse_markup(span: Span, suffix: str, masked: Masked | None = None) -> Marku
             if tag.name.lower() == name:
                 return
 
-    for node in _tag_nodes(tree.root_node):
+    nodes = list(_tags_and_comments(tree.root_node))
+    for node in nodes:
         name_node = node.named_child(0) if node.named_child_count else None
         if name_node is None:
             continue
@@ -109,14 +112,15 @@ def parse_markup(span: Span, suffix: str, masked: Masked | None = None) -> Marku
             open_count[lowered] = open_count.get(lowered, 0) + 1
     for tag in stack:
         tag.content = Span(span.file, tag.span.end, span.end)
-    return Markup(tags, masked.placeholders)
+    comments = (Span(span.file, *node.byte_range) for node in nodes if node.type == "comment")
+    return Markup(tags, masked.placeholders, tuple(comments))
 
 
-def _tag_nodes(root: Node) -> Iterator[Node]:
+def _tags_and_comments(root: Node) -> Iterator[Node]:
     pending = [root]
     while pending:
         node = pending.pop()
-        if node.type in _TAG_NODES:
+        if node.type in _TAG_NODES or node.type == "comment":
             yield node
         else:
             pending.extend(reversed(node.named_children))

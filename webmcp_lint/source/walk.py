@@ -37,8 +37,13 @@ def is_skipped(relative: str) -> bool:
     return bool(_SKIPPED_FILE.fullmatch(name))
 
 
-def walk(folder: str, on_error: Callable[[str, str], None]) -> Iterator[str]:
-    """Source files and package manifests. `on_error` gets each path that cannot be listed."""
+def walk(
+    folder: str, on_error: Callable[[str, str], None], is_whole: bool = False
+) -> Iterator[str]:
+    """Source files and package manifests. `on_error` gets each path that cannot be listed.
+
+    With `is_whole`, it is every path that git does not ignore, but for dependencies.
+    """
     entries = rignore.walk(
         folder,  # type: ignore[arg-type]
         ignore_hidden=False,
@@ -62,7 +67,7 @@ def walk(folder: str, on_error: Callable[[str, str], None]) -> Iterator[str]:
                 on_error(failed, reason.rpartition(": ")[2])
             continue
         wanted = is_source(path) or path.endswith(os.sep + MANIFEST)
-        if wanted and not is_skipped(path[prefix:]):
+        if is_whole or (wanted and not is_skipped(path[prefix:])):
             yield path
     for path in files_under(folder) if has_odd_names else ():
         is_odd = "\ufffd" in decode(os.fsencode(path))

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from webmcp_lint.discover.forms.elements import Attr, Element, Elements
-from webmcp_lint.evaluate import Prim, Term, terms
-from webmcp_lint.model.findings import Edit
+from webmcp_lint.evaluate import Prim, terms
 from webmcp_lint.model.forms import Attribute
 from webmcp_lint.source.components import is_component
 
@@ -19,7 +18,7 @@ def attributes_of(elements: Elements, element: Element) -> Iterator[Attribute]:
             text = term.text if isinstance(term, Prim) and attribute.is_literal else None
             found = Attribute(name, attribute.name_span, tag, text, frozenset(element.attributes))
             if term and name == AUTOSUBMIT and is_dropped(elements, element):
-                found = found._replace(is_dropped=True, rendering=_as_text(attribute, term))
+                found = found._replace(is_dropped=True)
             elif name == AUTOSUBMIT and _renders_false(elements, attribute):
                 found = found._replace(text="false")
             yield found
@@ -48,13 +47,3 @@ def _renders_false(elements: Elements, attribute: Attr) -> bool:
     is_old_vue = path.endswith(".vue") and machine.project.version_of("vue", path).major == 2
     term = machine.attempt(attribute.lazy.get) if is_component(path) and not is_old_vue else None
     return isinstance(term, Prim) and term.value is False
-
-
-def _as_text(attribute: Attr, value: Term) -> Edit | None:
-    """The edit that gives an empty string in the place of a `true` that is written right there."""
-    name, whole = attribute.name_span, attribute.span
-    if not isinstance(value, Prim) or not whole.contains(value.span):
-        return None
-    rest = whole._replace(start=name.end)
-    is_in_object = rest.text.lstrip().startswith(":")
-    return Edit(value.span, '""') if is_in_object else Edit(rest, '=""')

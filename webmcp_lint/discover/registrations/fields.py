@@ -3,7 +3,6 @@
 from functools import partial
 
 from webmcp_lint.discover.registrations.definitions import unwrapped
-from webmcp_lint.discover.registrations.keys_in_use import MOVABLE
 from webmcp_lint.discover.registrations.raw_schemas import RawSchema
 from webmcp_lint.discover.registrations.schema_faults import converter_faults
 from webmcp_lint.evaluate import Entry, Freezer, Obj, Point, Term, as_schema, terms
@@ -12,7 +11,8 @@ from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.values import Member, SchemaFault
 
 _SCHEMAS = ("inputSchema", "outputSchema")
-_READ = frozenset((*standard.TOOL_FIELDS, *MOVABLE))
+_ALIASES = (*standard.EXECUTE_ALIASES, *standard.SCHEMA_ALIASES)
+_READ = frozenset((*standard.TOOL_FIELDS, *_ALIASES, *standard.HINTS, *standard.OPTIONS))
 
 
 def read_fields(

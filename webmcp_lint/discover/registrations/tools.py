@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 from webmcp_lint.discover.handlers.handler import read_handler
 from webmcp_lint.discover.registrations.fields import read_fields
-from webmcp_lint.discover.registrations.keys_in_use import keys_in_use
 from webmcp_lint.evaluate import Entry, Freezer, Func, Obj, Point, Prim, Term, terms
+from webmcp_lint.model import standard
 from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Problem, Registration, Tool, ToolKind
 from webmcp_lint.model.values import Member, Object, Unknown, is_true, members_of
+
+_OTHER_HINTS = frozenset(standard.HINTS) - {"readOnlyHint"}
 
 
 class Built(NamedTuple):
@@ -58,7 +60,6 @@ def build_tools(
         files,
         handler,
         library=library,
-        keys_in_use=frozenset(keys_in_use(machine, members, files)),
     )
     name = values.get("name")
     tools = [_named(tool, freezer, entries["name"], n) for n in _names(name)] if name else [tool]
@@ -76,7 +77,12 @@ def _handler(execute: Term | None, members: dict[str, Member]) -> Handler | None
     if len(found) != 1 or not isinstance(found[0], Func):
         return None
     hints = members_of(members["annotations"].value if "annotations" in members else None)
-    return read_handler(found[0], "readOnlyHint" in hints and is_true(hints["readOnlyHint"].value))
+    # A fix may make a misplaced or a misspelt hint count.
+    claims = [
+        members.get("readOnlyHint"),
+        *(hints[key] for key in hints if key not in _OTHER_HINTS),
+    ]
+    return read_handler(found[0], any(claim and is_true(claim.value) for claim in claims))
 
 
 def limit_problem(unknown: Unknown) -> Problem:

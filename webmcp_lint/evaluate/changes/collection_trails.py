@@ -20,9 +20,10 @@ _NOT_FOLLOWED = (
     *("next", "toArray", "take", "drop", "getOrInsert", "getOrInsertComputed"),
     *("union", "intersection", "difference", "symmetricDifference"),
 )
-_KNOWN = frozenset(
+KNOWN = frozenset(
     (*_GIVE_ITSELF, *_GIVE_THE_ITEMS, *_GIVE_AN_ITEM, *_CALL_BACK, *_CALL_BACK_TOO, *_OTHERS)
 )
+CALLING = frozenset((*_CALL_BACK, *_CALL_BACK_TOO, "then"))
 # On something that cannot be read too, these are taken for an array's or a promise's.
 KEEP_NOTHING = frozenset((*_CALL_BACK, "reduce", "concat", "includes", "indexOf", "has", "then"))
 
@@ -43,7 +44,7 @@ def through_method(name: str, path: Path) -> list[Way] | None:
     ways += [Way(path, 2)] if name in _CALL_BACK else []
     if path[:1] not in ((ITEM,), (ANY_KEY,), (ANY_DEPTH,)):
         return ways
-    if name not in _KNOWN:
+    if name not in KNOWN:
         return None if path[0] == ITEM and (not name or name in _NOT_FOLLOWED) else ways
     item = path if path[0] == ANY_DEPTH else path[1:]
     # A map is a list of pairs, so its values are one step further in.

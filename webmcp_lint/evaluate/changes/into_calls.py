@@ -37,7 +37,7 @@ def as_argument(step: Step, listed: Node, position: int | None, path: Path) -> O
     if any(node.type == "spread_element" for node in parts(listed)[:position]):
         position = None
     name = syntax.member_name(step.script, syntax.callee(call))
-    for target in _targets(step, call):
+    for target in targets_of(step, call):
         if name in collections.KEEP_NOTHING and isinstance(target.function, Unknown):
             for way in collections.given_to_method(name, position, path):
                 yield from into_callback(step, call, way)
@@ -78,7 +78,7 @@ def into_callback(step: Step, call: Node, way: collections.Way) -> Onward:
                 yield from step.escapes(call) if way.parameter == 0 else ()
 
 
-def _targets(step: Step, call: Node) -> list[Target]:
+def targets_of(step: Step, call: Node) -> list[Target]:
     machine, script = step.machine, step.script
     if syntax.callee(call).type == "super":
         cls = syntax.enclosing(script, call, syntax.CLASSES)

@@ -33,6 +33,7 @@ from webmcp_lint.source.syntax import parts
 def bound(step: Step, script: Script, pattern: Node, path: Path) -> Onward:
     """The value is given to a name, a member or a pattern."""
     kind = pattern.type
+    step.binds(script, pattern, path)
     if kind in ("identifier", "shorthand_property_identifier_pattern"):
         variable = lookup(script, pattern)
         yield from (

@@ -80,6 +80,9 @@ class Step(NamedTuple):
     def at(self, node: Node, path: Path | None) -> list[Position]:
         return [] if path is None else [Position(self.script, node, path)]
 
+    def binds(self, script: Script, pattern: Node, path: Path) -> None:
+        """Told of each name, member and pattern that is given the value."""
+
     def escapes(self, through: Node) -> list[Touch]:
         # A class that other code is handed makes its own instances, not the ones seen here.
         return [] if self.path[:1] == (INSTANCE,) else [escape(self.position, through)]

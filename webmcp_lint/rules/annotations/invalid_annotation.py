@@ -2,11 +2,12 @@ import json
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
-from webmcp_lint.model.findings import Edit, Fix, Severity
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.intents import RenameKey, Unquote
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Const, members_of
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.edits import is_unchecked, rename_key
+from webmcp_lint.rules.hints import is_harmless
 from webmcp_lint.rules.words import code, nearest
 
 
@@ -41,7 +42,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     hints = members_of(tool.annotations)
     for key, member in hints.items():
-        value, is_safe = member.value, is_unchecked(tool, member.span)
+        value = member.value
         if (
             key in standard.HINTS
             and isinstance(value, Const)
@@ -57,7 +58,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 f"Write `{key}: {text}`, without quotes."
                 if is_quoted
                 else "Write `true` or `false`.",
-                Fix("Remove the quotes", (Edit(value.span, text),), is_safe) if is_quoted else None,
+                Unquote(tool, member.key_span, key) if is_quoted else None,
             )
         elif key not in standard.HINTS:
             meant = (
@@ -67,11 +68,11 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             )
             meant = meant or ("untrustedContentHint" if key.startswith("untrusted") else None)
             if meant and meant not in hints:
-                edits = rename_key(member, key, meant)
-                is_read = f".{key}".encode() in member.span.file.data
+                is_boolean = isinstance(value, Const) and isinstance(value.value, bool)
+                is_sure = is_boolean and is_harmless(meant, member, context)
                 yield Report(
                     member.key_span,
                     f"{code(key)} is not a hint, so the browser drops it",
                     f"Write `{meant}`.",
-                    Fix(f"Rename to `{meant}`", edits, is_safe and not is_read) if edits else None,
+                    RenameKey(tool, member.key_span, meant, is_sure),
                 )

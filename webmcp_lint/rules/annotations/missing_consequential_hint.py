@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from webmcp_lint.model.findings import Fix, Severity
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.intents import CopyKey
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import is_true, members_of
 from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.edits import add_member, is_unchecked
 
 
 @rule(Tool, Severity.WARNING, fixable=True)
@@ -42,19 +42,11 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         return
     destructive = members_of(tool.annotations).get("destructiveHint")
     if destructive and is_true(destructive.value):
-        edits = add_member(
-            destructive,
-            wanted,
-            destructive.span.text.partition(":")[2].strip() or "destructiveHint",
-        )
-        is_typed = wanted.encode() in destructive.span.file.data
         yield Report(
             destructive.span.first_line(),
             f"Chromium drops `destructiveHint`, so agents may run {tool.label} without asking",
             f"Add `{wanted}: true` beside it.",
-            Fix(f"Add `{wanted}`", edits, is_typed or is_unchecked(tool, destructive.span))
-            if edits
-            else None,
+            CopyKey(tool, destructive.key_span, wanted),
         )
     elif (what := intent.irreversible(tool)) and not (destructive and what == "deletes data"):
         yield Report(

@@ -1,21 +1,26 @@
-import re
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
-from webmcp_lint.model.findings import Edit, Fix, Severity
-from webmcp_lint.model.spans import Span
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.intents import ByHand, Intent, MoveHint, MoveOption, RenameKey, WrapSignal
+from webmcp_lint.model.origins import is_trustworthy
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import (
+    Array,
     Const,
+    Member,
     Object,
+    Special,
+    Unknown,
     is_special,
     is_true,
     items_of,
     members_of,
     text_of,
+    walk,
 )
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.edits import add_member, is_unchecked, remove_member, rename_key
+from webmcp_lint.rules.hints import is_harmless
 
 _ALWAYS_A_SCHEMA = ("parameters", "input_schema", "inputschema")
 
@@ -53,15 +58,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if tool.kind in ("form", "exported") or all(r.is_fallback for r in tool.registrations):
         return
     yield from _schema(tool)
-    yield from _hints(tool)
+    yield from _hints(tool, context)
     if context.target.has_signal and tool.kind == "script":
         yield from _options(tool)
-
-
-def _fix(tool: Tool, key: str, title: str, *steps: tuple[Edit, ...]) -> Fix | None:
-    member = tool.definition.members[key]
-    is_safe = key not in tool.keys_in_use and is_unchecked(tool, member.span)
-    return Fix(title, sum(steps, ()), is_safe) if all(steps) else None
 
 
 def _schema(tool: Tool) -> Iterator[Report]:
@@ -70,18 +69,33 @@ def _schema(tool: Tool) -> Iterator[Report]:
         if member is None or (isinstance(member.value, Object) and not member.value.members):
             continue
         if key in _ALWAYS_A_SCHEMA or "properties" in members_of(member.value):
-            is_schema = "type" in members_of(member.value)
-            fix = _fix(tool, key, "Rename to `inputSchema`", rename_key(member, key, "inputSchema"))
             yield Report(
                 member.key_span,
                 f"The browser ignores `{key}`, so agents see no parameters for {tool.label}",
                 f"Rename `{key}` to `inputSchema`.",
-                fix and fix._replace(safe=fix.safe and is_schema),
+                _schema_fix(tool, key, member),
             )
             return
 
 
-def _hints(tool: Tool) -> Iterator[Report]:
+def _schema_fix(tool: Tool, key: str, member: Member) -> Intent:
+    value, library = member.value, tool.library
+    if library and "inputSchema" not in library.schema:
+        return ByHand(f"{library.label} takes the schema under another key.")
+    is_whole = text_of(value.get("type")) == "object" if isinstance(value, Object) else False
+    if library and library.converts_zod:
+        may_be_schema = not isinstance(value, Const | Array)
+    else:
+        is_json = not any(isinstance(part, Special) for part in walk(value))
+        has_keywords = is_whole or "properties" in members_of(value)
+        may_be_schema = isinstance(value, Unknown) or (is_json and has_keywords)
+    if not may_be_schema:
+        return ByHand(f"`{key}` holds no JSON Schema of an object. Write one under `inputSchema`.")
+    is_alone = len(tool.definition.members.keys() & standard.SCHEMA_ALIASES) == 1
+    return RenameKey(tool, member.key_span, "inputSchema", is_whole and is_alone)
+
+
+def _hints(tool: Tool, context: Context) -> Iterator[Report]:
     annotations = tool.annotations
     for key in standard.HINTS:
         member = tool.definition.members.get(key)
@@ -92,96 +106,44 @@ def _hints(tool: Tool) -> Iterator[Report]:
         )
         if member is None or not is_true(member.value) or not is_absent or key == "debugging":
             continue
-        steps: tuple[tuple[Edit, ...], ...] = ((),)
-        if annotations is None and rename_key(member, key, key):
-            is_first = key == next(
-                hint for hint in standard.HINTS if is_true(tool.definition.get(hint))
-            )
-            outer = member.key_span.text.replace(key, "annotations")
-            if is_first and tool.definition.span.contains(member.span):
-                steps = ((Edit(member.span, f"{outer}: {{ {member.span.text} }}"),),)
-        elif (
-            annotations
-            and tool.definition.span.contains(annotations.span)
-            and members_of(annotations)
-        ):
-            last = [*members_of(annotations).values()][-1]
-            steps = remove_member(tool.definition, member), add_member(last, key, "true")
         yield Report(
             member.span.first_line(),
             f"`{key}` is outside `annotations`, so the browser ignores it",
             f"Write `annotations: {{ {key}: true }}`.",
-            _fix(tool, key, "Move it into `annotations`", *steps),
+            MoveHint(tool, member.key_span, key, is_harmless(key, member, context)),
         )
 
 
 def _options(tool: Tool) -> Iterator[Report]:
     for registration in tool.registrations:
-        options, literal = registration.options, tool.definition.span
+        options = registration.options
         if options and is_special(options, "signal"):
-            written = options.span.text
-            is_argument = options.span.file is registration.span.file and re.fullmatch(
-                r"[\w.]+\.signal", written
-            )
-            is_direct = is_argument and re.search(
-                rb"[\w})\]],\s*\Z",
-                options.span.file.data[registration.span.end : options.span.start],
-            )
-            edits = (Edit(options.span, f"{{ signal: {written} }}"),)
             yield Report(
                 options.span,
                 "The browser ignores a bare signal, so the tool stays after it is aborted",
                 "Pass it in an object: `registerTool(tool, { signal })`.",
-                Fix("Wrap it in an object", edits, is_unchecked(tool, literal))
-                if is_direct and _ends_call(registration.span, options.span)
-                else None,
+                WrapSignal(registration.span, options.span),
             )
         for key in standard.OPTIONS:
             member = tool.definition.members.get(key)
-            if member is None or not (
-                options is None or (isinstance(options, Object) and options.lacks(key))
-            ):
-                continue
-            added: tuple[Edit, ...] = ()
-            if (
-                Span(literal.file, registration.span.end, literal.start).text.strip() == "("
-                and literal.file is registration.span.file
-            ):
-                value = member.span.text.partition(":")[2].strip() or key
-                if options is None:
-                    is_first = key == next(
-                        k for k in standard.OPTIONS if k in tool.definition.members
-                    )
-                    added = (
-                        (Edit(literal.at_end(), f", {{ {member.span.text} }}"),) if is_first else ()
-                    )
-                elif (
-                    members_of(options)
-                    and Span(literal.file, literal.end, options.span.start).text.strip() == ","
-                ):
-                    added = add_member([*members_of(options).values()][-1], key, value)
-            fix = _fix(
-                tool, key, "Move it to the options", remove_member(tool.definition, member), added
-            )
-            # Moved there, an origin that the browser does not trust would lose the whole tool.
-            is_trusted = all(
-                (text_of(item) or "").startswith("https://") for item in items_of(member.value)
-            )
-            is_usable = not isinstance(member.value, Const) and not is_special(
-                member.value, "controller"
-            )
-            yield Report(
-                member.span.first_line(),
-                f"`{key}` is an option and not a field of the tool, so the browser ignores it",
-                f"Pass it in the second argument: `registerTool(tool, {{ {key} }})`.",
-                fix and fix._replace(safe=fix.safe and is_trusted and is_usable),
-            )
+            if member and (options is None or (isinstance(options, Object) and options.lacks(key))):
+                yield Report(
+                    member.span.first_line(),
+                    f"`{key}` is an option and not a field of the tool, so the browser ignores it",
+                    f"Pass it in the second argument: `registerTool(tool, {{ {key} }})`.",
+                    _option_fix(tool, key, member),
+                )
 
 
-def _ends_call(callee: Span, argument: Span) -> bool:
-    """The argument stands in this very call, and did not come through a wrapper's parameter."""
-    between = Span(callee.file, callee.end, argument.start).text
-    depths = [0]
-    for bracket in re.findall(r"[()]", between):
-        depths.append(depths[-1] + (1 if bracket == "(" else -1))
-    return depths[-1] == 1 and 0 not in depths[1:]
+def _option_fix(tool: Tool, key: str, member: Member) -> Intent:
+    """Among the options, a wrong value loses the whole tool, and a right `exposedTo` shares it."""
+    value = member.value
+    if key == "signal":
+        is_right, wanted = is_special(value, "signal"), "a signal that is not yet aborted"
+    else:
+        origins = [text_of(item) for item in items_of(value) if not isinstance(item, Unknown)]
+        is_right = isinstance(value, Array) and all(is_trustworthy(o or "") for o in origins)
+        wanted = "a list of trustworthy origins"
+    if not is_right and not isinstance(value, Unknown):
+        return ByHand(f"The browser would refuse the tool, as `{key}` must be {wanted}.")
+    return MoveOption(tool, member.key_span, key, is_right and key == "signal")

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
-from webmcp_lint.model.findings import Fix, Severity
+from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.forms import Attribute
+from webmcp_lint.model.intents import GiveEmptyText
 from webmcp_lint.model.surface import shorten
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.fields import autosubmit_risk
@@ -87,5 +88,5 @@ def _dropped(attribute: Attribute, context: Context) -> Report:
         if risk := autosubmit_risk(tool):
             advice = f"Remove it: {tool.label} {risk}, so the user should submit it."
             return Report(attribute.span, message, advice)
-    fix = attribute.rendering and Fix("Give it an empty string", (attribute.rendering,))
+    fix = GiveEmptyText(attribute.span)
     return Report(attribute.span, message, 'Write `toolautosubmit=""` to turn it on.', fix)

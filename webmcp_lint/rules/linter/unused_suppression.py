@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.intents import RemoveSuppression
 from webmcp_lint.model.surface import UnusedSuppression
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code
@@ -45,5 +46,8 @@ def check(unused: UnusedSuppression, context: Context) -> Iterator[Report]:
     else:
         what = f"`{unused.rule}` finding" if unused.rule else "finding"
         yield Report(
-            unused.span, f"There is no {what} here to ignore", "Remove it.", unused.removal
+            unused.span,
+            f"There is no {what} here to ignore",
+            "Remove it.",
+            RemoveSuppression(unused),
         )

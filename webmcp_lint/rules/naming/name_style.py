@@ -3,12 +3,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
-from webmcp_lint.model.findings import Fix, Severity
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.intents import ByHand, Intent, RenameTool
 from webmcp_lint.model.patterns import matches
 from webmcp_lint.model.surface import Package
 from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Option, Report, rule
-from webmcp_lint.rules.edits import replace_text
 from webmcp_lint.rules.words import code, words_of
 
 _SEGMENT = r"[a-z][a-z0-9]*(?:(?:_[a-z0-9]+)*|[a-zA-Z0-9]*)"
@@ -36,8 +36,10 @@ def check(package: Package, context: Context) -> Iterator[Report]:
     """A tool's name breaks the naming style.
 
     Agents copy the pattern of the names that they have seen, and guess wrongly at the odd one
-    out. By default the style is that of three quarters or more of the package's names. The fix is
-    unsafe, as a name is part of the site's public API.
+    out. By default the style is that of three quarters or more of the package's names.
+
+    A name is part of the site's public API. So the fix is unsafe, and is offered only where
+    `--select` or a config names this rule, and every other use of the name can be updated.
 
     ## Config
 
@@ -76,6 +78,7 @@ def check(package: Package, context: Context) -> Iterator[Report]:
     style, pattern = context.options["style"], context.options["pattern"]
     is_chosen = style != "consistent"
     style = style if is_chosen else _majority(names)
+    claims = Counter(n for name in names for n in {name, style and _restyled(name, style)})
     for tool, name in named:
         span = tool.span_of("name")
         if pattern:
@@ -88,7 +91,6 @@ def check(package: Package, context: Context) -> Iterator[Report]:
             and (is_chosen or not (name.islower() and name.isalnum()))
         ):
             better = _restyled(name, style)
-            edits = replace_text(span, name, better) if better and better not in names else ()
             yield Report(
                 span,
                 f"{code(name)} is not {style}, "
@@ -100,9 +102,17 @@ def check(package: Package, context: Context) -> Iterator[Report]:
                 f"Rename it to `{better}`."
                 if better
                 else f"Put a namespace first, as in `shop.{name}`.",
-                Fix(f"Rename to `{better}`", edits) if edits else None,
+                _fix(name, better, claims, context) if better else None,
                 tool=name,
             )
+
+
+def _fix(name: str, better: str, claims: Counter[str | None], context: Context) -> Intent:
+    if claims[better] > 1 or not standard.NAME_PATTERN.fullmatch(better):
+        return ByHand(f"`{better}` is too long, or would be the name of two tools. Choose another.")
+    if not context.is_picked:
+        return ByHand("Agents may depend on the name. To rename it, add `--select name-style`.")
+    return RenameTool(name, better)
 
 
 def _majority(names: set[str]) -> str | None:

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
-from webmcp_lint.model.findings import Fix, Severity
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.intents import ByHand, RenameCallback
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Array, Const, Object, js_text
+from webmcp_lint.model.values import Array, Const, Object, Special, js_text
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.edits import is_unchecked, rename_key
 from webmcp_lint.rules.words import code, listed
 
 
@@ -78,13 +78,16 @@ def _misnamed(tool: Tool) -> Report | None:
         member = tool.definition.members.get(alias)
         if member and not isinstance(member.value, Const | Object | Array):
             written = member.key_span.text.strip("'\"")
-            edits = rename_key(member, written, wanted)
-            is_safe = alias not in tool.keys_in_use and is_unchecked(tool, member.span)
+            is_other = isinstance(member.value, Special) and member.value.kind != "function"
+            # With two of them, either may be the one that is meant.
+            is_sure = len(tool.definition.members.keys() & standard.EXECUTE_ALIASES) == 1
             return Report(
                 member.key_span,
                 f"The callback of {tool.label} is under {code(written)}, not `{wanted}`, "
                 f"so {outcome}",
                 f"Rename {code(written)} to `{wanted}`.",
-                Fix(f"Rename to `{wanted}`", edits, is_safe) if edits else None,
+                ByHand(f"{code(written)} holds no function.")
+                if is_other
+                else RenameCallback(tool, member.key_span, wanted, is_sure),
             )
     return None

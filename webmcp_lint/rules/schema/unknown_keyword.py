@@ -1,12 +1,21 @@
 import re
 from collections.abc import Iterator
 
-from webmcp_lint.model.findings import Fix, Severity
+from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.intents import ByHand, Intent, RenameKeyword
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Array, Const, Object, Value, number_of, text_of
+from webmcp_lint.model.values import (
+    Array,
+    Const,
+    Object,
+    Unknown,
+    Value,
+    is_known,
+    number_of,
+    text_of,
+)
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.edits import rename_key
-from webmcp_lint.rules.schemas import KEYWORDS, Subschema, subschemas
+from webmcp_lint.rules.schemas import KEYWORDS, TYPES, Subschema, subschemas
 from webmcp_lint.rules.words import code, nearest
 
 # Not JSON Schema's, but meant for other readers.
@@ -90,12 +99,11 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 )
             else:
                 continue
-            edits = rename_key(member, key, meant) if found.schema.lacks(meant) else ()
             yield Report(
                 member.key_span,
                 f"{fault}, so it has no effect",
                 f"Write `{meant}`.",
-                Fix(f"Rename to `{meant}`", edits, _suits(meant, member.value)) if edits else None,
+                _fix(tool, found.schema, key, meant),
             )
 
 
@@ -104,18 +112,48 @@ def _for_type(keyword: str, written: str, found: Subschema) -> str:
     return written + suffix if written in ("min", "max") and suffix else keyword
 
 
+def _fix(tool: Tool, schema: Object, key: str, meant: str) -> Intent:
+    member = schema.members[key]
+    value = member.value
+    if meant in schema.members:
+        return ByHand(f"The schema also has `{meant}`. Keep the one that is meant.")
+    if not isinstance(value, Unknown) and not _suits(meant, value):
+        return ByHand(f"`{meant}` takes {KEYWORDS[meant]}, so the value must change too.")
+    is_sure = is_known(value) and not schema.open
+    if key == "format":
+        is_sure = is_sure and (text_of(value) or "").startswith("^")
+    elif key in ("min", "max"):
+        is_sure = is_sure and text_of(schema.get("type")) in (
+            "string",
+            "array",
+            "number",
+            "integer",
+        )
+    return RenameKeyword(tool, member.key_span, meant, is_sure)
+
+
 def _suits(keyword: str, value: Value) -> bool:
-    """The value is of the kind that the right keyword takes, so the guess is a sure one."""
-    takes = KEYWORDS[keyword]
+    """The value is of the kind that the right keyword takes."""
+    takes, number, text = KEYWORDS[keyword], number_of(value), text_of(value)
+    if takes == "any value":
+        return True
     if isinstance(value, Array):
-        return "list" in takes or takes == "any value"
+        known = [item for item in value.items if not isinstance(item, Unknown)]
+        return {
+            "a list": True,
+            "a list of schemas": all(isinstance(item, Object) for item in known),
+            "a list of distinct names": None not in map(text_of, known),
+            "a type's name": all(text_of(item) in TYPES for item in known),
+        }.get(takes, False)
     if isinstance(value, Object):
-        return takes in ("a schema", "an object of schemas", "any value")
-    if number_of(value) is not None:
-        return "number" in takes or takes == "any value"
-    kinds = (
-        ("a string", "a type's name")
-        if text_of(value) is not None
-        else ("true or false", "a schema")
-    )
-    return isinstance(value, Const) and takes in (*kinds, "any value")
+        return takes in ("a schema", "an object of schemas", "an object")
+    if number is not None:
+        return {
+            "a number": True,
+            "a number above 0": number > 0,
+            "a whole number": number >= 0 and number % 1 == 0,
+        }.get(takes, False)
+    if text is not None:
+        return takes == "a string" or (takes == "a type's name" and text in TYPES)
+    is_boolean = isinstance(value, Const) and isinstance(value.value, bool)
+    return is_boolean and takes in ("true or false", "a schema")

@@ -1,0 +1,112 @@
+"""Removing an unused ignore comment leaves the code and the page as they were."""
+
+import pytest
+from fixing import findings_of, fix, offers
+from helpers import register
+
+RULES = ("unused-suppression", "invalid-name", "generic-name")
+
+
+def spelt(text):
+    for short, kind in (("LINE", "line"), ("NEXT", "next-line")):
+        text = text.replace(short, f"webmcp-lint-disable-{kind} invalid-name")
+    return text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["lf", "crlf"])
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("a.js", "if (a) {/* LINE */}\nb();", "if (a) {}\nb();"),
+        ("a.js", "a = {/* LINE */}", "a = {}"),
+        ("a.js", "a();\n  // NEXT\nb(); // LINE\nc();", "a();\nb();\nc();"),
+        ("a.js", "() => { return/* LINE */a }", "() => { return a }"),
+        ("a.js", "() => { return /* LINE\n*/ a }", "() => { return\na }"),
+        ("a.js", "a +/* LINE */+b; f(/* LINE */ a /* LINE */)", "a + +b; f(a)"),
+        ("a.js", "a = `${/* LINE */ b}`", "a = `${b}`"),
+        (
+            "a.js",
+            "// eslint-disable-next-line\n// NEXT\na();",
+            "// eslint-disable-next-line\n\na();",
+        ),
+        ("a.ts", "// @ts-expect-error\n// NEXT\na();", "// @ts-expect-error\na();"),
+        ("a.js", "a(); // see the wiki // LINE\n", "a(); // see the wiki\n"),
+        ("a.js", "// NEXT -- an old page\na();", "// an old page\na();"),
+        ("a.js", "/** NEXT --\n * Licence. */\na();", "/** \n * Licence. */\na();"),
+        ("a.js", "/// NEXT, generic-name\na();", "a();"),
+        ("a.js", "// NEXT, name-style\na();", "// webmcp-lint-disable-next-line name-style\na();"),
+        ("a.jsx", "<p>\n  {/* NEXT */}\n  <b />\n</p>", "<p>\n  <b />\n</p>"),
+        ("a.jsx", "<p>\n  a\n  {/* NEXT */}\n  b\n</p>", "<p>\n  a\n  {}\n  b\n</p>"),
+        ("a.jsx", "<p>a {/* LINE */}b</p>", "<p>a b</p>"),
+        ("a.jsx", "<p>a {/* LINE */}\n<b /></p>", "<p>a {}\n<b /></p>"),
+        ("a.jsx", "<p>{/* LINE */ a}</p>", "<p>{a}</p>"),
+        ("a.jsx", "<p a /* LINE */ b={{/* LINE */}} />", "<p a b={{}} />"),
+        ("a.html", "<p>\n  <!-- NEXT -->\n  a<!-- LINE -->b <!-- LINE -->\n", "<p>\n  ab\n"),
+        ("a.html", "<pre>a\n <!-- LINE -->\nb</pre>", "<pre>a\n \nb</pre>"),
+        ("a.html", "<script>a() // LINE </script><p>b", "<script>a()</script><p>b"),
+        (
+            "a.vue",
+            "<template><a /> <!-- LINE --> <b /></template>",
+            "<template><a /><b /></template>",
+        ),
+        ("a.svelte", "<!-- NEXT -->\n{a}", "{a}"),
+        ("a.astro", "---\n// NEXT\n---\n{/* NEXT */}\n<p />", "---\n---\n<p />"),
+        ("a.blade.php", "{{-- NEXT --}}\n<p {{-- LINE --}} a>", "<p a>"),
+        ("a.twig", "{# NEXT #}\n<p>", "<p>"),
+        ("a.erb", "<%# NEXT %>\n<p>", "<p>"),
+    ],
+)
+def test_only_the_comment_goes(project, name, before, after, newline):
+    project.write({name: spelt(before).replace("\n", newline)})
+    fix(*RULES)
+    assert project.read(name) == after.replace("\n", newline)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.html", "<pre>\n&lt;b&gt; // NEXT\n</pre>"),
+        ("a.html", "<textarea><!-- NEXT --></textarea><TITLE><!-- LINE --></TITLE>"),
+        ("a.html", '<p title="<!-- LINE -->" lang="{# LINE #}">/* LINE */</p>'),
+        ("a.html", '<script>const s = "<!-- LINE -->", t = `\n// NEXT\n`;</script>'),
+        ("a.html", '<script type="text/plain"><!-- LINE --> // LINE\n</script>'),
+        ("a.html", '<p onclick="document.modelContext /* LINE */">'),
+        ("a.js", "/* Write this:\n// NEXT\n*/"),
+        (
+            "a.js",
+            "new Response(`<script>\n// NEXT\ndocument.modelContext.registerTool(t)</script>`)",
+        ),
+        ("a.jsx", "<p>\n// NEXT\n/* LINE */</p>"),
+        ("a.vue", "<template>{{ '<!-- LINE -->' }}<textarea><!-- LINE --></textarea></template>"),
+        ("a.svelte", "{'<!-- LINE -->'}<p>// LINE\n</p>"),
+        ("a.astro", "<p>{'/* LINE */'}</p>"),
+        ("a.blade.php", "@verbatim {{-- LINE --}} @endverbatim <?php echo '<!-- LINE -->'; ?>"),
+        ("a.twig", "{% raw %}{# LINE #}{% endraw %}<pre>{# LINE #}</pre>"),
+    ],
+)
+def test_text_that_looks_like_a_comment_is_not_reported(project, name, text):
+    project.write({name: spelt(text)})
+    assert findings_of(*RULES) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.ts", "// @ts-ignore\n/* NEXT */\na();"),
+        ("a.js", "// NEXT -- eslint-disable-next-line\na();"),
+        ("a.html", "<pre><!-- LINE -->\na</pre>"),
+        ("a.html", "<p>&am<!-- LINE -->p;</p>"),
+    ],
+)
+def test_a_removal_that_would_change_something_is_withheld(project, name, text):
+    project.write({name: spelt(text)})
+    assert offers(*RULES) == ["none"]
+
+
+@pytest.mark.parametrize(
+    "text", ["<p>// NEXT\n", '<p title="<!-- NEXT -->">\n', "<!-- /* NEXT */ -->\n"]
+)
+def test_text_that_looks_like_a_comment_still_hides_a_finding(project, text):
+    script = f"<script type=module>{register('a b')}</script>"
+    assert project.write({"a.html": script}).rules(select=RULES) == ["invalid-name"]
+    assert project.write({"a.html": spelt(text) + script}).rules(select=RULES) == []

@@ -1,0 +1,81 @@
+"""After the safe fixes, Node sees a seeded random program behave as before, but for its fault."""
+
+import json
+from random import Random
+
+import faulty_programs
+import pytest
+from fixing import fix
+from helpers import ROOT
+
+from webmcp_lint.evaluate import KeyReaders
+from webmcp_lint.fixes import comments
+from webmcp_lint.model.findings import Edit
+
+RULES = (
+    *("unknown-keyword", "missing-field", "ignored-field", "invalid-annotation", "invalid-name"),
+    *("missing-consequential-hint", "unused-suppression", "legacy-entry-point"),
+)
+
+
+@pytest.fixture
+def compare(project, need):
+    """Gives the programs that a fix has changed, and those of them that it has broken."""
+
+    def fixed_and_broken(make, count, places=("browser",), rules=RULES):
+        before = [make(Random(seed)) for seed in range(count)]
+        project.write({f"{n}/package.json": "{}" for n in range(count)})
+        project.write({f"{n}/a.js": text for n, text in enumerate(before)})
+        fix(*rules)
+        after = [project.read(f"{n}/a.js") for n in range(count)]
+        pairs = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+        given = json.dumps(
+            {"programs": [text for pair in pairs for text in pair], "places": places}
+        )
+        done = project.run(
+            str(ROOT / "tests/node/behaviour.mjs"), command=need("node"), input=given
+        )
+        seen = json.loads(done.stdout)
+        assert sum("SyntaxError" in each[0] for each in seen[::2]) <= count // 20
+        return pairs, [
+            (old, new)
+            for n, (old, new) in enumerate(pairs)
+            if seen[2 * n] != seen[2 * n + 1] or old.count("kept") != new.count("kept")
+        ]
+
+    return fixed_and_broken
+
+
+KEY_RULES = tuple(rule for rule in RULES if rule != "unused-suppression")
+
+
+def test_a_changed_key_breaks_nothing(compare):
+    fixed, broken = compare(faulty_programs.with_a_faulty_key, 600, rules=KEY_RULES)
+    assert broken == []
+    assert len(fixed) > 150
+
+
+def test_a_removed_comment_breaks_nothing(compare):
+    fixed, broken = compare(faulty_programs.with_unused_comments, 300)
+    assert broken == []
+    assert len(fixed) > 250
+
+
+def test_the_move_to_document_breaks_neither_a_browser_nor_a_server(compare):
+    places = ("browser", "server", "old server")
+    fixed, broken = compare(faulty_programs.with_the_old_entry_point, 80, places)
+    assert broken == []
+    assert len(fixed) > 20
+
+
+def test_a_fix_that_overlooks_readers_is_caught(compare, monkeypatch):
+    found = KeyReaders.of
+    monkeypatch.setattr(
+        KeyReaders, "of", lambda *given: [s for s in found(*given) if s.kind == "end"]
+    )
+    assert compare(faulty_programs.with_a_faulty_key, 100, rules=KEY_RULES)[1]
+
+
+def test_a_fix_that_only_cuts_the_comment_out_is_caught(compare, monkeypatch):
+    monkeypatch.setattr(comments, "_out_of_script", lambda _, span: Edit(span, ""))
+    assert compare(faulty_programs.with_unused_comments, 60)[1]

@@ -1,0 +1,66 @@
+"""Text that no trail leads into: markup, tests and other files. A word in it only withholds."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.model import limits
+from webmcp_lint.model.spans import SourceFile, Span
+from webmcp_lint.source.document import Document
+from webmcp_lint.source.kinds import COMPONENTS, is_source
+from webmcp_lint.source.walk import walk
+
+_HOLDS_CODE = re.compile(r"on|x-|v-|ng-|hx-|[@:(\[*]", re.IGNORECASE)
+
+
+def unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile]:
+    """The files that the run does not consult, such as tests and excluded ones."""
+    project, key = shop.project, ("unlinted", folder, only_source)
+    if key not in shop.memo:
+        is_too_wide = project.packages.is_too_wide(folder)
+        paths = () if is_too_wide else walk(folder, lambda *_: None, is_whole=True)
+        wanted = (p for p in paths if p not in project.paths and (is_source(p) or not only_source))
+        shop.memo[key] = [file for path in sorted(wanted) if (file := _read(path, shop))]
+    found: list[SourceFile] = shop.memo[key]
+    return found
+
+
+def _read(path: str, shop: Workshop) -> SourceFile | None:
+    if buffer := shop.project.store.buffers.get(path):
+        return buffer
+    try:
+        if os.path.isfile(path) and os.path.getsize(path) <= limits.FILE_BYTES:
+            data = Path(path).read_bytes()
+            return SourceFile(path, data) if b"\0" not in data[:1024] else None
+    except OSError:
+        pass
+    return None
+
+
+def code_in_markup(document: Document) -> Iterator[Span]:
+    """The attributes and placeholders that may name a variable of the file's scripts."""
+    markup, file = document.markup, document.file
+    yield from (span for _, span in document.unread)
+    for start, end, _, is_comment in markup.placeholders if markup else ():
+        if not is_comment and not document.script_at(Span(file, start, end)):
+            yield Span(file, start, end)
+    for tag in markup.tags if markup else ():
+        for name, value, span in tag.attributes:
+            is_link = value is not None and value.text.lstrip().lower().startswith("javascript:")
+            is_slot = name.text.startswith(("#", ".")) and file.path.endswith(COMPONENTS)
+            if _HOLDS_CODE.match(name.text) or is_link or is_slot:
+                yield span
+
+
+def mentions(span: Span, word: str, before: str = "") -> Iterator[Span]:
+    """Each place that has the whole word, after what the pattern `before` matches."""
+    if span.file.data.find(word.encode(), span.start, span.end) >= 0:
+        pattern = re.compile(rf"{before}(?<!\w)({re.escape(word)})(?![\w$])".encode())
+        for found in pattern.finditer(span.file.data, span.start, span.end):
+            yield Span(span.file, *found.span(1))
+
+
+def whole(file: SourceFile) -> Span:
+    return Span(file, 0, len(file.data))

@@ -1,0 +1,92 @@
+"""The comments of a file, as its trees have them. Text that only looks like one is none."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from webmcp_lint.model.spans import Span
+from webmcp_lint.source.document import Document
+from webmcp_lint.source.kinds import is_page
+from webmcp_lint.source.markup import Markup
+
+# A browser reads no comment in these.
+_TEXT_ONLY = ("textarea", "title", "xmp", "iframe", "noembed", "noframes", "plaintext")
+_KEEP_SPACE = ("pre", "listing")
+_TEXT_NODES = ("jsx_element", "string", "template_string", "regex")
+_OPENS_VERBATIM = re.compile(rb"\{%[-+]?\s*(end)?(?:raw|verbatim)\b|(?<!@)@(end)?verbatim\b")
+_DIRECTIVE = re.compile(
+    r"-next-line|@ts-(?:expect-error|ignore)|(?:biome|deno-lint|c8|v8)[- ]ignore"
+)
+
+
+class Comment(NamedTuple):
+    span: Span
+    # Its node, in a script.
+    node: Node | None = None
+    # The `{ }` of JSX or of Astro that hold nothing else.
+    braces: Span | None = None
+    # It stands in an element whose white space shows.
+    keeps_space: bool = False
+
+
+def is_directive(text: str) -> bool:
+    """Whether a comment tells some tool about the line after it."""
+    return bool(_DIRECTIVE.search(text))
+
+
+def comment_at(document: Document, offset: int) -> Comment | None:
+    at = Span(document.file, offset, offset + 1)
+    script = document.script_at(at)
+    if script is None:
+        return _in_markup(document.markup, at) if document.markup else None
+    node = script.root.descendant_for_byte_range(at.start, at.end)
+    above = node and script.parent(node)
+    if not node or not above or node.type != "comment" or above.type in _TEXT_NODES:
+        return None
+    if script.outer or script.is_attribute:
+        return None
+    element = script.parent(above) if above.type == "jsx_expression" else None
+    is_child = element is not None and element.type == "jsx_element"
+    braces = script.span(above) if is_child and above.named_child_count == 1 else None
+    span = script.span(node)
+    # The grammar counts the first half of a CRLF to a line comment.
+    return Comment(span.first_line() if span.text.startswith("//") else span, node, braces)
+
+
+def _in_markup(markup: Markup, at: Span) -> Comment | None:
+    if any(tag.span.contains(at) for tag in markup.tags):
+        return _of_template(markup, at) if _is_between_attributes(markup, at) else None
+    around = {tag.name for tag in markup.tags if tag.content and tag.content.contains(at)}
+    around = {name.lower() for name in around} if is_page(at.file.path) else around
+    if not around.isdisjoint((*_TEXT_ONLY, "script", "style")):
+        return None
+    keeps_space = not around.isdisjoint(_KEEP_SPACE)
+    if found := None if keeps_space else _of_template(markup, at):
+        return found
+    # Braces that are still open hold a string, as in `{"<!-- -->"}`.
+    cut_short = {p.end for p in markup.placeholders if at.file.data[p.end - 1] != ord("}")}
+    in_code = cut_short if at.file.path.endswith((".svelte", ".astro")) else set()
+    spans = (span for span in markup.comments if span.contains(at) and span.start not in in_code)
+    return next((Comment(span, keeps_space=keeps_space) for span in spans), None)
+
+
+def _is_between_attributes(markup: Markup, at: Span) -> bool:
+    return not any(a.span.contains(at) for tag in markup.tags for a in tag.attributes)
+
+
+def _of_template(markup: Markup, at: Span) -> Comment | None:
+    file = at.file
+    for start, end, _, is_comment in markup.placeholders:
+        if not start <= at.start < end:
+            continue
+        span = Span(file, start, end)
+        if is_comment and is_page(file.path):
+            marks = _OPENS_VERBATIM.findall(file.data, 0, start)
+            return Comment(span) if not marks or any(marks[-1]) else None
+        if file.path.endswith(".astro") and span.text.startswith("{"):
+            inner = span.text[1:-1].strip().encode()
+            if inner.startswith(b"/*") and inner.find(b"*/") == len(inner) - 2:
+                first = file.data.index(b"/*", start)
+                return Comment(Span(file, first, first + len(inner)), braces=span)
+    return None
