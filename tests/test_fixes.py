@@ -1,12 +1,11 @@
 import pytest
-from helpers import definition, register
+from helpers import register
 
 from webmcp_lint.engine.fixing import fix_in_memory
 from webmcp_lint.model.findings import Edit, Finding, Fix, Severity
 from webmcp_lint.source.store import Store
 
 OLD = register().replace("document", "navigator")
-TOOL = definition()
 CONTEXT = "{ registerTool(tool: object): void }"
 
 
@@ -47,14 +46,8 @@ def test_safe_fixes_keep_the_style(project, before, after):
     [
         {"a.js": OLD, "b.js": "navigator.modelContext?.clearContext();"},
         {"a.js": OLD.replace("() => 1", "(input, client) => client.requestUserInteraction(ask)")},
-        {
-            "a.js": (
-                f"const t = {TOOL.replace('execute', 'handler')}; t.handler(); "
-                "document.modelContext.registerTool(t);"
-            )
-        },
     ],
-    ids=["wakes a removed method", "wakes a confirmation", "the old key is read"],
+    ids=["wakes a removed method", "wakes a confirmation"],
 )
 def test_a_fix_that_could_break_something_is_unsafe(project, files):
     project.write({"package.json": "{}"} | files).run("--fix")

@@ -108,9 +108,7 @@ CASES = {
         {"a.js": f"// @ts-check\n{OFFER}({TOOL})"},
         {"a.ts": f"// @ts-expect-error\n{OFFER}({with_keywords('{ maxlength: 4 }')})"},
         {"a.ts": f"type Q = {{ maxlength: 4 }}; {OFFER}({with_keywords('{ maxlength: 4 }')})"},
-        {
-            "a.twig": f"<script>{OFFER}({with_keywords('{ maxlength: 4, {% include a %} }')})</script>"
-        },
+        {"a.twig": f"<script>{OFFER}({with_keywords('{ maxlength: 4, {% a %} }')})</script>"},
         f"{OFFER}({{ {HEAD}, handler: make() }})",
         f"{OFFER}({{ {HEAD}, handler() {{ return this.name }} }})",
         f"{OFFER}({{ {HEAD}, handler, run }})",
@@ -120,8 +118,8 @@ CASES = {
         f"{OFFER}({{ {BASE}, signal: AbortSignal.timeout(5) }})",
         f"{OFFER}({{ {BASE} }}, AbortSignal.timeout(5))",
         f"{STOP} on = () => {OFFER}({{ {BASE}, signal: stop.signal }}); off = () => stop.abort();",
-        f"{OFFER}({{ name: 'update_book', description: 'Update it.', execute, readOnlyHint: true }})",
-        f"{OFFER}({{ {HEAD}, readOnlyHint: true, execute: () => fetch('/a', {{ method: 'PUT' }}) }})",
+        f"{OFFER}({{ name: 'save_book', description: 'Save it.', execute, readOnlyHint: true }})",
+        f"{OFFER}({{ {HEAD}, readOnlyHint: true, execute: () => fetch(a, {{method: 'PUT'}}) }})",
         f"{OFFER}({{ {BASE}, annotations: {{ readonlyHint: 'false' }} }})",
         f"const yes = () => (count++, true); {OFFER}({{ {BASE}, readOnlyHint: yes(), title: count, "
         "annotations: {} })",
@@ -152,7 +150,7 @@ CASES = {
         f"{OFFER}({{ {HEAD}, handler: class {{}} }})",
         f"{OFFER}({{ {BASE}, parameters: [{{ name: 'q' }}] }})",
         f"{OFFER}({{ {BASE}, parameters: {{ q: {{ type: 'string' }} }} }})",
-        f"import {{ z }} from 'zod'; {OFFER}({{ {BASE}, parameters: z.object({{ q: z.string() }}) }})",
+        f"import z from 'zod'; {OFFER}({{ {BASE}, parameters: z.object({{ q: z.string() }}) }})",
         f"{STOP} {OFFER}({{ {BASE}, signal: stop }})",
         f"{STOP} stop.abort(); {OFFER}({{ {BASE}, signal: stop.signal }})",
         f"{STOP} stop.abort(); {OFFER}({{ {BASE} }}, stop.signal)",
@@ -160,8 +158,9 @@ CASES = {
         f"{STOP} {OFFER}.call(document.modelContext, {{ {BASE} }}, stop.signal)",
         f"{OFFER}({{ {BASE}, exposedTo: ['*'] }})",
         f"const shared = {{}}; {OFFER}({{ {BASE}, readOnlyHint: true, annotations: shared }})",
-        f"const a = {{ readOnlyHint: 'true' }}; {OFFER}({{ {BASE}, annotations: a }}); a.readOnlyHint",
-        f"const yes = () => true; {OFFER}({{ {BASE}, annotations: {{ destructiveHint: yes() }} }})",
+        f"const a = {{ readOnlyHint: 'true' }}; {OFFER}({{ {BASE}, annotations: a }}); "
+        "a.readOnlyHint",
+        f"const f = () => true; {OFFER}({{ {BASE}, annotations: {{ destructiveHint: f() }} }})",
         f"{OFFER}({with_keywords('{ maxlength: 4, max_length: 5 }')})",
         f"{OFFER}({with_keywords('{ maxlength: `4` }')})",
         f"{OFFER}({with_keywords('{ maxlength: -1 }')})",
@@ -203,8 +202,10 @@ def test_a_keyword_that_other_code_reads_is_left_with_that_place(project):
             f"annotations: {{ readOnlyHint: true, idempotentHint: true }}, {BASE} }}",
         ),
         (
-            f"{BASE},\n  readOnlyHint: true, // a\n  annotations: {{\n    title: 'A' // b\n  }},\n}}",
-            f"{BASE},\n  annotations: {{\n    title: 'A', // b\n    readOnlyHint: true // a\n  }},\n}}",
+            f"{BASE},\n  readOnlyHint: true, // a\n"
+            f"  annotations: {{\n    title: 'A' // b\n  }},\n}}",
+            f"{BASE},\n  annotations: {{\n    title: 'A', // b\n"
+            f"    readOnlyHint: true // a\n  }},\n}}",
         ),
         (
             f"{BASE},\n  annotations: {{}}, // a\n  // b\n  readOnlyHint: true\n}}",

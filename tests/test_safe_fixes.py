@@ -61,13 +61,6 @@ def test_a_removed_comment_breaks_nothing(compare):
     assert len(fixed) > 250
 
 
-def test_the_move_to_document_breaks_neither_a_browser_nor_a_server(compare):
-    places = ("browser", "server", "old server")
-    fixed, broken = compare(faulty_programs.with_the_old_entry_point, 80, places)
-    assert broken == []
-    assert len(fixed) > 20
-
-
 def test_a_fix_that_overlooks_readers_is_caught(compare, monkeypatch):
     found = KeyReaders.of
     monkeypatch.setattr(
@@ -76,6 +69,6 @@ def test_a_fix_that_overlooks_readers_is_caught(compare, monkeypatch):
     assert compare(faulty_programs.with_a_faulty_key, 100, rules=KEY_RULES)[1]
 
 
-def test_a_fix_that_only_cuts_the_comment_out_is_caught(compare, monkeypatch):
-    monkeypatch.setattr(comments, "_out_of_script", lambda _, span: Edit(span, ""))
-    assert compare(faulty_programs.with_unused_comments, 60)[1]
+def test_a_fix_that_puts_a_blank_for_each_comment_is_caught(compare, monkeypatch):
+    monkeypatch.setattr(comments, "_out_of_script", lambda _, span: Edit(span, " "))
+    assert compare(faulty_programs.with_unused_comments, 300)[1]

@@ -21,9 +21,7 @@ NAMED = TOOL.replace('"findBooks",', "NAME,")
         {"b.js": "// Goes with findBooks.\nfind('form[toolname=\"findBooks\"]');"},
         {"b.html": '<form toolname="findBooks" tooldescription="Find the books."></form>'},
         {"b.jsx": 'export default () => <form toolname="findBooks" tooldescription="Find." />;'},
-        {
-            "a.js": f"const NAME = 'findBooks'; {NAMED} {MC}.unregisterTool(NAME); console.log(NAME);"
-        },
+        {"a.js": f"const NAME = 'findBooks'; {NAMED} {MC}.unregisterTool(NAME);console.log(NAME);"},
     ],
 )
 def test_the_other_uses_are_renamed_too(project, files):
