@@ -232,6 +232,8 @@ def test_a_submodule_that_is_not_checked_out_or_not_fetched(with_submodule):
     assert [kind for kind, _ in changes(clone, "HEAD~")] == ["unknown"]
     project.git("submodule", "deinit", "-q", "kit")
     assert says(project, "submodule is not checked out", "HEAD~")
+    (project.path / "here").symlink_to(".")
+    assert says(project, "submodule is not checked out", "HEAD~", "here")
     assert changes(project, "HEAD~..") == BROKE
     assert changes(project.write({"main.js": ""}), "HEAD") == REMOVED
 
@@ -349,6 +351,8 @@ def test_a_path_that_had_another_name(project, old, new, named, cwd):
 def test_a_new_folder_is_said_to_be_new(project):
     project.write({"a.js": register("renew_loan")}).commit().write({"site/a.js": OPTIONAL})
     assert says(project, "site is not in HEAD, so its tools count as added", "HEAD", "site")
+    os.renames("a.js", "elsewhere/a.js")
+    assert changes(project, "HEAD", "site") == [("added", "was added")]
 
 
 def test_a_renamed_folder_keeps_its_pairs_and_its_blind_spots(project):
@@ -366,6 +370,7 @@ def test_a_config_that_was_broken_does_not_stop_it(project, broken, mended):
     project.commit().write({"a.js": REQUIRED})
     os.unlink(".webmcp-lint.yaml")
     project.write({".webmcp-lint.yaml": mended} if mended else {})
+    assert "whose own fails: .webmcp-lint.yaml:" in project.run("diff", "HEAD").stdout
     assert changes(project, "HEAD") == BROKE
 
 

@@ -34,7 +34,11 @@ def doubt_of(tool: Json) -> str | None:
     """Why the tool may not be there at all."""
     if tool.get("kind") == "inferred":
         return "no call is seen to register the definition"
-    return "the browser may never get it" if tool.get("certainty") == "possible" else None
+    return (
+        "whether it is registered is decided at run time"
+        if tool.get("certainty") == "possible"
+        else None
+    )
 
 
 def on_sides(before: list[Json], after: list[Json]) -> list[Json]:

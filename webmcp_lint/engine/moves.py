@@ -5,11 +5,12 @@ Git's own search for renames does not see a move that is not staged, nor one ins
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from webmcp_lint.source.kinds import is_json, is_source
 from webmcp_lint.source.store import mentions_webmcp
-from webmcp_lint.source.walk import files_under, walk
+from webmcp_lint.source.walk import files_under, is_inside, walk
 
 # As in git, a file has moved if half of it is the same.
 _LEAST_LIKENESS = 0.5
@@ -18,30 +19,55 @@ _LEAST_LIKENESS = 0.5
 def origin_of(name: str, old_root: str, new_root: str) -> tuple[str, list[str]] | None:
     """The old name, and the paths under `old_root` that hold what has moved from there."""
     path = os.path.normpath(os.path.join(new_root, name))
-
-    def is_gone(old: str) -> bool:
-        return not os.path.lexists(new_root + old[len(old_root) :])
-
-    gone = [p for p in files_under(old_root) if (is_source(p) or is_json(p)) and is_gone(p)]
-    gone = sorted(filter(os.path.isfile, gone))
+    files = [path] if os.path.isfile(path) else _files(path)
+    gone = _only_in(old_root, new_root, files_under(old_root))
+    others = [
+        new for new in _only_in(new_root, old_root, _files(new_root)) if not is_inside(new, path)
+    ]
+    ours, theirs = _by_last_name(files), _by_last_name(others)
+    # A file that is more like a new one elsewhere has moved there.
+    lost = [
+        old
+        for old in gone
+        if not (rival := _best_likeness(old, theirs)) or rival <= _best_likeness(old, ours)
+    ]
     if os.path.isdir(path):
-        files = sorted(filter(os.path.isfile, walk(path, lambda *_: None)))
-        origin = _by_names(path, files, gone) or os.path.dirname(_by_content(files, gone))
+        origin = _by_names(path, files, lost) or os.path.dirname(_by_content(files, lost))
     else:
-        namesakes = [old for old in gone if os.path.basename(old) == os.path.basename(path)]
-        origin = _by_content([path], gone) or (namesakes[0] if len(namesakes) == 1 else "")
+        namesakes = _by_last_name(lost)[os.path.basename(path)]
+        origin = _by_content(files, lost) or (namesakes[0] if len(namesakes) == 1 else "")
     if not origin:
         return None
-    moved = [origin] if is_gone(origin) else list(filter(is_gone, walk(origin, lambda *_: None)))
-    moved = [old for old in moved if old == origin or is_source(old)]
-    return os.path.relpath(origin, old_root), moved
+    left = _files(origin) if os.path.isdir(origin) else [origin]
+    moved = sorted({*left} & {*lost})
+    is_whole = len(moved) == len(left)
+    return os.path.relpath(origin, old_root), [origin] if is_whole else [*filter(is_source, moved)]
+
+
+def _files(folder: str) -> list[str]:
+    return sorted(filter(os.path.isfile, walk(folder, lambda *_: None)))
+
+
+def _only_in(root: str, other_root: str, paths: Iterable[str]) -> list[str]:
+    read = (path for path in paths if (is_source(path) or is_json(path)) and os.path.isfile(path))
+    return sorted(path for path in read if not os.path.lexists(other_root + path[len(root) :]))
+
+
+def _by_last_name(paths: list[str]) -> defaultdict[str, list[str]]:
+    found = defaultdict(list)
+    for path in paths:
+        found[os.path.basename(path)].append(path)
+    return found
+
+
+def _best_likeness(old: str, by_name: defaultdict[str, list[str]]) -> float:
+    namesakes = by_name[os.path.basename(old)]
+    return max((_likeness(_words(old), _words(new)) for new in namesakes), default=0)
 
 
 def _by_names(folder: str, files: list[str], gone: list[str]) -> str:
     """The folder that lost most of the files that this one has, under the same names."""
-    namesakes = defaultdict(list)
-    for old in gone:
-        namesakes[os.path.basename(old)].append(old)
+    namesakes = _by_last_name(gone)
     votes = defaultdict[str, float](float)
     for new in files:
         tail = new[len(folder) :]

@@ -49,6 +49,8 @@ class Sides:
             raise LintError(f"{base}: no such file, and this folder is not in a git repository")
         self._top = repository.top
         self._names = [self._name_of(path) for path in self._paths]
+        written = [os.path.normpath(os.path.join(self._top, name)) for name in self._names]
+        self._named_paths = {*written, *map(os.path.realpath, written)}
         older, newer = ends_of(base, from_merge_base, repository)
         with scratch_folder() as scratch:
             scratch = os.path.realpath(scratch)
@@ -63,7 +65,7 @@ class Sides:
                 if is_inside(name, os.path.normpath(absence.place)):
                     raise LintError(f"{path}: cannot be compared. {absence.reason}")
         self.notes += [
-            f"The submodule {self._shown(name)} is not at its recorded commit, "
+            f"The submodule {name} is not at its recorded commit, "
             "and is compared as it is checked out."
             for name in tree.moved
             if self._is_asked(name)
@@ -75,7 +77,7 @@ class Sides:
         has_gaps = after["summary"]["partial_tools"] or after["unresolved"]
         if has_gaps and tree.absent and not is_unread:
             first = next(iter(tree.absent.values()))
-            self.notes.append(f"An import may lead to {self._shown(first.place)}. {first.reason}.")
+            self.notes.append(f"An import may lead to {first.place}. {first.reason}.")
         return (
             _with_unread(before, was_unread, self._here),
             _with_unread(after, is_unread, self._here),
@@ -109,14 +111,11 @@ class Sides:
         is_same = is_inside(written, self._top) and os.path.realpath(written) == real
         return os.path.relpath(written if is_same else real, self._top)
 
-    def _shown(self, name: str) -> str:
-        return relative(os.path.join(self._top, name), self._here)
-
     def _is_asked(self, name: str) -> bool:
         """Whether a walk of the named paths would come to this name, or start inside it."""
         path = os.path.normpath(os.path.join(self._top, name))
         end = "" if is_read(name) else os.sep
-        for named in (os.path.normpath(os.path.join(self._top, n)) for n in self._names):
+        for named in self._named_paths:
             if is_inside(named, path):
                 return True
             if is_inside(path, named) and not is_skipped(os.path.relpath(path, named) + end):
@@ -124,8 +123,7 @@ class Sides:
         return False
 
     def _is_excluded(self, path: str) -> bool:
-        is_named = any(path == os.path.join(self._top, name) for name in self._names)
-        return not is_named and self._configs.of(path).excludes(path)
+        return path not in self._named_paths and self._configs.of(path).excludes(path)
 
     def _old_paths(self, old: Snapshot, revision: Revision, new_root: str) -> list[str]:
         paths = []
@@ -134,14 +132,15 @@ class Sides:
             if kept := next((n for n in (name, target) if _has(old, n)), None):
                 paths.append(os.path.join(old.root, kept))
             elif found := origin_of(name, old.root, new_root):
+                origin = "the top folder" if found[0] == os.curdir else found[0]
                 paths += found[1]
                 self.notes.append(
-                    f"{self._shown(name)} is not in {revision.label}, and is compared with "
-                    f"{self._shown(found[0])}, from where it seems to have moved."
+                    f"{name} is not in {revision.label}, and is compared with "
+                    f"{origin}, from where it seems to have moved."
                 )
             else:
                 self.notes.append(
-                    f"{self._shown(name)} is not in {revision.label}, so its tools count as added."
+                    f"{name} is not in {revision.label}, so its tools count as added."
                 )
         return list(filter(os.path.exists, paths))
 
@@ -171,7 +170,9 @@ class Sides:
         found = listing(Inventory(tools, problems, inventory.files), here)
         for name in snapshot.outward:
             link = os.path.normpath(os.path.join(root, name))
-            if self._is_asked(name) and (is_read(name) or os.path.isdir(link)):
+            if self._is_asked(name) and (
+                os.path.isdir(link) or (is_read(name) and os.path.isfile(link))
+            ):
                 unread[link] = f"This is {_OUTWARD}"
             for tool, entry in zip(tools, found["tools"], strict=True):
                 if any(is_inside(path, link) for path in tool.files):
@@ -192,8 +193,11 @@ class Sides:
             _stand_in(os.path.join(os.path.dirname(snapshot.root), CONFIG_NAME), outer)
         try:
             return attempt()
-        except LintError:
-            self.notes.append(f"A config in {revision.label} is broken, so today's is used for it.")
+        except LintError as error:
+            cause = str(error).replace(os.path.relpath(snapshot.root) + os.sep, "")
+            self.notes.append(
+                f"Today's config is used for {revision.label}, whose own fails: {cause}"
+            )
         for name in snapshot.ids:
             copy = os.path.join(snapshot.root, name)
             if os.path.basename(name) == CONFIG_NAME and os.path.lexists(copy):
