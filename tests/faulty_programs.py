@@ -48,7 +48,7 @@ _READS = [
 _STATEMENTS = [
     *("if ( count > 9 ) { } log ( 1 ) ;", "log ( ( ( ) => { return 1 } ) ( ) ) ;"),
     *("log ( 1 + + 2 , 3 - - 4 , typeof count ) ;", "{ let a = 1 , b = 2 ; a \n ++ b ; log(a,b) }"),
-    *("log ( { } , [ ] , `${ 1 }` , 8 / /2/.source ) ;", "for ( const a of [ 1 ] ) { } log(2) ;"),
+    *("log ( { } , [ ] , `${ 1 }` , /2/.source ) ;", "for ( const a of [ 1 ] ) { } log(2) ;"),
     "log(`\n// webmcp-lint-disable-line invalid-name\n`,'/* webmcp-lint-disable-line */');",
 ]
 _IGNORE = "webmcp-lint-disable-line invalid-name"
@@ -120,10 +120,21 @@ def with_the_old_entry_point(random):
     return _in_function(random, f"log(1)\n;{code}\nlog(2);")
 
 
+def with_comments_in_jsx(random):
+    ignore = f"{{/* {_IGNORE} */}}"
+    pieces = ["a", "b c", " ", "\n", "\n  ", "<b />", "{1}", "&amp;", ignore, ignore]
+    pieces += [f"\n  {ignore}\n", f"{{/* {_IGNORE}\n*/}}", f"{{ // {_IGNORE}\n}}"]
+    return f"log(<p>{''.join(random.choices(pieces, k=8))}</p>);\n"
+
+
+def _some_comments(random):
+    return "".join(random.choices(_COMMENTS, k=random.choice([1, 1, 2])))
+
+
 def _commented(random, text, share=0.05):
     first, *rest = text.split(" ")
     return first + "".join(
-        (random.choice(_COMMENTS) if word != "=>" and random.random() < share else " ") + word
+        (_some_comments(random) if word != "=>" and random.random() < share else " ") + word
         for word in rest
     )
 

@@ -53,6 +53,7 @@ def spelt(text):
         ("a.astro", "---\n// NEXT\n---\n{/* NEXT */}\n<p />", "---\n---\n<p />"),
         ("a.blade.php", "{{-- NEXT --}}\n<p {{-- LINE --}} a>", "<p a>"),
         ("a.twig", "{# NEXT #}\n<p>", "<p>"),
+        ("a.html", "{% load a %}\n{# NEXT #}\n<p>", "{% load a %}\n<p>"),
         ("a.erb", "<%# NEXT %>\n<p>", "<p>"),
     ],
 )
@@ -71,6 +72,7 @@ def test_only_the_comment_goes(project, name, before, after, newline):
         ("a.html", '<script>const s = "<!-- LINE -->", t = `\n// NEXT\n`;</script>'),
         ("a.html", '<script type="text/plain"><!-- LINE --> // LINE\n</script>'),
         ("a.html", '<p onclick="document.modelContext /* LINE */">'),
+        ("a.html", "<code>{# LINE #} {{-- LINE --}} <%# LINE %></code>"),
         ("a.js", "/* Write this:\n// NEXT\n*/"),
         (
             "a.js",
@@ -95,6 +97,7 @@ def test_text_that_looks_like_a_comment_is_not_reported(project, name, text):
         ("a.ts", "// @ts-ignore\n/* NEXT */\na();"),
         ("a.js", "// NEXT -- eslint-disable-next-line\na();"),
         ("a.html", "<pre><!-- LINE -->\na</pre>"),
+        ("a.html", "<script>// LINE\n</script>"),
         ("a.html", "<p>&am<!-- LINE -->p;</p>"),
     ],
 )
@@ -110,3 +113,37 @@ def test_text_that_looks_like_a_comment_still_hides_a_finding(project, text):
     script = f"<script type=module>{register('a b')}</script>"
     assert project.write({"a.html": script}).rules(select=RULES) == ["invalid-name"]
     assert project.write({"a.html": spelt(text) + script}).rules(select=RULES) == []
+
+
+def test_chromium_shows_the_same_page(project, open_tab):
+    page = """<!doctype html>
+    <!-- NEXT -->
+    <p>a<!-- LINE -->b <!-- LINE --> c<b>d</b> <!-- LINE --><b>e</b> <!-- LINE -->
+    <!-- LINE -->f &am<!-- LINE -->p;</p>
+    <pre><!-- LINE -->\ng\n  <!-- LINE -->\n h <!-- LINE -->\n</pre>
+    <title><!-- LINE --></title><textarea><!-- LINE --></textarea><xmp><!-- LINE --></xmp>"""
+
+    def shown():
+        texts = (
+            "[document.title, document.body.innerText, document.querySelector('textarea').value]"
+        )
+        return open_tab().page.evaluate(texts)
+
+    project.write({"index.html": spelt(page)})
+    before = shown()
+    fix(*RULES)
+    assert (shown(), project.read("index.html").count("webmcp-lint")) == (before, 5)
+
+
+def test_typescripts_own_comments_cover_what_they_did(project, need):
+    code = """// @ts-expect-error
+    // NEXT
+    const a: number = "";
+    // @ts-ignore
+    /* NEXT */
+    const b: number = "";"""
+    options = '{"compilerOptions": {"noEmit": true, "types": [], "lib": ["es5"]}}'
+    project.write({"a.ts": spelt(code), "tsconfig.json": options})
+    fix(*RULES)
+    (error,) = project.run(command=need("tsc")).stdout.splitlines()
+    assert error.startswith("a.ts(5,")

@@ -48,6 +48,7 @@ USES = {
         *("class Shelf { tool = t }", "Array.from([t], validate)", "outside.tool = t"),
         *("Promise.resolve(t).then(console.log)", "({ execute: () => t })"),
         "const table = { t, check }; table.check()",
+        "JSON.stringify({ t, self() { return this.name } })",
     ],
     "none": [
         *("t.handler()", "t['handler']", "t?.handler", "const { handler } = t", "'handler' in t"),
@@ -142,6 +143,13 @@ CASES = {
         },
         f"{OFFER}({{ {HEAD}, handler() {{}}, again() {{ return this.handler() }} }})",
         f"{OFFER}({{ {HEAD}, handler, execute: undefined }})",
+        f"document.modelContext ??= {{ registerTool(t) {{ t.handler() }} }}; {OFFER}({TOOL})",
+        f"const mc = document.modelContext, real = mc.registerTool.bind(mc); mc.registerTool = "
+        f"(t) => {{ log(t.handler); real(t) }}; mc.registerTool({TOOL})",
+        f"const least = {{ min: 1 }}; for (const type of ['string', 'number']) "
+        f"{OFFER}({{ ...{with_keywords('{ type, ...least }')}, name: type }})",
+        f"const offer = (name, parameters) => {OFFER}({{ {BASE}, name, parameters }}); "
+        f"offer('a', {SCHEMA}); offer('b', ['q']);",
         f"{OFFER}({{ {HEAD}, handler, ...{{ execute: undefined }} }})",
         f"{OFFER}({{ {HEAD}, handler: one, handler: two }})",
         f"const key = 'handler'; {OFFER}({{ {HEAD}, [key]: run }})",

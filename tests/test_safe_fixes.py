@@ -61,6 +61,22 @@ def test_a_removed_comment_breaks_nothing(compare):
     assert len(fixed) > 250
 
 
+def test_jsx_renders_the_same_text_without_its_comments(project, need):
+    def rendered():
+        flags = ("--jsx-factory=h", "--format=iife", "--bundle")
+        code = project.run("a.jsx", *flags, command=need("esbuild")).stdout
+        start = "const h = (tag, _, ...all) => `<${tag}>${all.join('')}`; "
+        start += "const log = (text) => console.log(JSON.stringify(text));"
+        return project.run(command=need("node"), input=start + code).stdout.splitlines()
+
+    source = "".join(faulty_programs.with_comments_in_jsx(Random(seed)) for seed in range(200))
+    project.write({"a.jsx": source})
+    before = rendered()
+    fix(*RULES)
+    assert (len(before), rendered()) == (200, before)
+    assert "webmcp-lint" not in project.read("a.jsx")
+
+
 def test_a_fix_that_overlooks_readers_is_caught(compare, monkeypatch):
     found = KeyReaders.of
     monkeypatch.setattr(

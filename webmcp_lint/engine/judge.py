@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from webmcp_lint.config.settings import ActiveRule, Configs, Settings
 from webmcp_lint.discover.surface import OnCrash
-from webmcp_lint.engine.offers import with_fixes
+from webmcp_lint.engine.offers import Asked, with_fixes
 from webmcp_lint.engine.suppressions import MARK, Suppression, suppressions_in
 from webmcp_lint.evaluate import Evaluator
 from webmcp_lint.model.findings import Finding, Fix, Related, Severity
@@ -33,7 +33,7 @@ class Judge:
         self._configs = configs
         self._machine = machine
         self._on_crash = on_crash
-        self._intents: dict[Finding, tuple[Intent, Package]] = {}
+        self._intents: Asked = {}
         self._suppressions: dict[str, list[Suppression]] = {}
 
     def findings(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
@@ -109,7 +109,8 @@ class Judge:
             if report.span not in exact and rule.category != "linter":
                 finding = _as_possible(finding, is_value=bool(tool and not tool.is_possible))
             if isinstance(report.fix, Intent):
-                self._intents.setdefault(finding, (report.fix, context.package))
+                asked = self._intents.setdefault((rule.id, report.span), {})
+                asked.setdefault(report.fix.gist, (report.fix, context.package))
             found.append(finding)
         return found
 

@@ -8,6 +8,7 @@ from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.intents import RemoveSuppression
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import UnusedSuppression
+from webmcp_lint.source import syntax
 from webmcp_lint.source.comments import Comment, comment_at, is_directive
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.kinds import is_json
@@ -106,6 +107,10 @@ def _whole_lines(document: Document, span: Span) -> Edit:
 
 
 def _out_of_script(document: Document, span: Span) -> Edit:
+    script = document.script_at(span)
+    if script and document.markup and not syntax.parts(script.root):
+        if any(tag.content == script.extent for tag in document.markup.tags):
+            raise Withheld(_BY_HAND.format("the `<script>` would hold nothing"))
     before, after = (side.text for side in _sides(span))
     if not before.strip() and not after.strip():
         return _whole_lines(document, span)
@@ -126,12 +131,13 @@ def _out_of_jsx(document: Document, comment: Comment, braces: Span) -> Edit:
     """The texts on its two sides become one, whose white space JSX may trim in another way."""
     script = document.script_at(braces)
     assert script and comment.node
-    first = last = script.parent(comment.node) or comment.node
-    while (first := first.prev_sibling or first).type in _JSX_TEXT:
-        continue
-    while (last := last.next_sibling or last).type in _JSX_TEXT:
-        continue
-    text = Span(braces.file, first.end_byte, last.start_byte)
+    container = script.parent(comment.node) or comment.node
+    element = script.parent(container) or container
+    others = [node for node in element.children if node.type not in _JSX_TEXT]
+    first, _, last = [container, *others, container][others.index(container) :][:3]
+    text = Span(braces.file, min(first.end_byte, braces.start), max(last.start_byte, braces.end))
+    # The text between two comments is part of both edits, so that they are not made in one pass.
+    is_shared = any(n.type == "jsx_expression" and not syntax.parts(n) for n in (first, last))
 
     def sides(cut: Span) -> tuple[str, str]:
         return text._replace(end=cut.start).text, text._replace(start=cut.end).text
@@ -142,7 +148,7 @@ def _out_of_jsx(document: Document, comment: Comment, braces: Span) -> Edit:
     is_one_line = braces.first_line() == braces or not (before and after)
     for cut in cuts if is_one_line and not _follows_half_a_token(braces) else ():
         if "".join(map(_rendered, sides(braces))) == _rendered("".join(sides(cut))):
-            return Edit(cut, "")
+            return Edit(text, "".join(sides(cut))) if is_shared else Edit(cut, "")
     inside = Span(braces.file, braces.start + 1, braces.end - 1)
     return Edit(inside if inside.first_line() == inside else comment.span, "")
 

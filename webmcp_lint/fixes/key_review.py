@@ -9,7 +9,7 @@ from webmcp_lint.fixes import type_checks
 from webmcp_lint.fixes.places import Written, member_at, where
 from webmcp_lint.fixes.readers import key_readers, readers_of
 from webmcp_lint.fixes.workshop import Withheld, Workshop
-from webmcp_lint.model.intents import CopyKey, KeyChange, RenameKey, RenameKeyword
+from webmcp_lint.model.intents import CopyKey, KeyChange, RenameKey, RenameKeyword, Unquote
 from webmcp_lint.source import syntax
 
 
@@ -40,6 +40,11 @@ class Review:
             if library and library != self._intent.tool.library
             if member.key in (*library.execute, *library.schema)
         ]
+        if found.in_stand_ins and not isinstance(self._intent, Unquote):
+            # A polyfill that takes either key may well go on working.
+            self.is_safe = False
+            if not readers_of(member.holder, (self._intent.new,), shop).in_stand_ins:
+                wanting += found.in_stand_ins
         for span in (*found.known, *wanting, *found.rivals):
             raise Withheld(f"`{member.key}` is also used at {where(span, shop)}. Change both.")
         self._note(found.unknown, found.files)

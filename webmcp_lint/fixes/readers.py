@@ -1,11 +1,15 @@
 """Whether every reader of a key is known, so that it can be changed without a review."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from webmcp_lint.evaluate import Evaluator, KeyReaders, Place, Sight
+from tree_sitter import Node
+
+from webmcp_lint.evaluate import Evaluator, Frame, Func, KeyReaders, Place, Sight, terms
 from webmcp_lint.fixes.unread_text import code_in_markup, mentions, unlinted_files, whole
 from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.model import standard
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
@@ -28,6 +32,8 @@ class Readers(NamedTuple):
     # The library, or None for the browser, of each registration that it reaches.
     takers: dict[Span, Library | None]
     files: set[str]
+    # The reads by the project's own polyfill of the API, or by a patch on it.
+    in_stand_ins: list[Span]
 
     @property
     def known(self) -> list[Span]:
@@ -60,14 +66,17 @@ def readers_of(literal: Place, path: tuple[str, ...], shop: Workshop) -> Readers
     machine_of(shop).renew_allowances()
     sights = key_readers(shop).of(literal, path)
     files = {literal.span.file.path, *(sight.place.span.file.path for sight in sights)}
-    found = Readers([], [], [], [], {}, files)
+    found = Readers([], [], [], [], {}, files, [])
     for sight in sights:
-        kind, (script, node), _ = sight
+        kind, (script, node), *_ = sight
         if kind == "read":
             found.reads.append(sight.place)
         elif kind == "end":
             callee = script.span(syntax.callee(node))
             found.takers[callee] = _registrations(shop)[callee]
+            inner = (key_readers(shop).of(start, sight.path) for start in _stand_ins(shop))
+            reads = (each for sights in inner for each in sights if each.kind == "read")
+            found.in_stand_ins.extend(each.place.span for each in reads)
         elif kind in ("rival", "unknown"):
             (found.rivals if kind == "rival" else found.unknown).append(sight.place.span)
         else:
@@ -82,6 +91,36 @@ def readers_of(literal: Place, path: tuple[str, ...], shop: Workshop) -> Readers
             if project.packages.root_of_file(file.path) == shop.package.root:
                 found.unknown.extend(mentions(whole(file), path[-1], _AS_MEMBER))
     return found
+
+
+def _stand_ins(shop: Workshop) -> list[Place]:
+    """The first parameter of each function that the package puts under a name of the API."""
+    if "stand-ins" not in shop.memo:
+        project = shop.project
+        paths = project.mentioning(standard.ENTRY_POINT)
+        own = [path for path in paths if project.packages.root_of_file(path) == shop.package.root]
+        shop.memo["stand-ins"] = [
+            Place(function.frame.script, syntax.pattern_of(parameter))
+            for name in (standard.REGISTER, standard.PROVIDE)
+            for script in project.scripts_naming(name, own)
+            for token in script.words(name)
+            for function in _given_under(machine_of(shop).frame(script), token)
+            for parameter in syntax.parameters(function.node)[:1]
+        ]
+    found: list[Place] = shop.memo["stand-ins"]
+    return found
+
+
+def _given_under(frame: Frame, key: Node) -> list[Func]:
+    script = frame.script
+    above = script.parent(key) or key
+    if above.type == "method_definition":
+        return [Func(frame, above)]
+    assignment = syntax.assignment_to(script, above) if above.type in syntax.MEMBERS else None
+    value = {"object": key, "pair": above.child_by_field_name("value")}.get(above.type)
+    value = assignment.child_by_field_name("right") if assignment else value
+    found = terms.options(frame.ask(value)) if value else []
+    return [term for term in found if isinstance(term, Func)]
 
 
 def _is_public(sight: Sight) -> bool:
@@ -116,7 +155,7 @@ def _unseen_users(sight: Sight, shop: Workshop) -> Iterator[Span]:
         if project.packages.root_of_file(path) == shop.package.root:
             yield from _in_markup(path, name, shop)
             yield from _in_handler_strings(path, name, shop)
-    yield from _in_unlinted_files(name, shop)
+    yield from _in_unlinted_files(name, sight, shop)
     if any(map(project.pages.has_bundle, project.pages.loading(script.file.path))):
         yield sight.place.span
 
@@ -138,8 +177,8 @@ def _unseen_importers(sight: Sight, shop: Workshop) -> Iterator[Span]:
                     given = script.parent(variable.node) or variable.node
                     if given.type != "import_specifier" or any(script.words(sight.name, given)):
                         yield from _in_markup(other, name, shop)
-    stem = path.replace("\\", "/").rpartition("/")[2].partition(".")[0]
-    yield from _in_unlinted_files(stem if is_default else sight.name, shop)
+    stem = os.path.basename(path).partition(".")[0]
+    yield from _in_unlinted_files(stem if is_default else sight.name, sight, shop)
 
 
 def _in_markup(path: str, name: str, shop: Workshop) -> Iterator[Span]:
@@ -159,6 +198,8 @@ def _in_handler_strings(path: str, name: str, shop: Workshop) -> Iterator[Span]:
                 yield script.span(node)
 
 
-def _in_unlinted_files(name: str, shop: Workshop) -> Iterator[Span]:
-    files = map(whole, unlinted_files(shop.package.root, shop, only_source=True))
-    return (file for file in files if any(mentions(file, name)))
+def _in_unlinted_files(name: str, sight: Sight, shop: Workshop) -> list[Span]:
+    files = unlinted_files(shop.package.root, shop, only_source=True)
+    if files is None:
+        return [sight.place.span.at_start()]
+    return [file for file in map(whole, files) if any(mentions(file, name))]

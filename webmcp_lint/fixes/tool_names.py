@@ -1,5 +1,6 @@
 """Renaming a tool together with the other uses of its name, or not at all."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -12,11 +13,12 @@ from webmcp_lint.fixes.unread_text import unlinted_files
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.intents import RenameTool
+from webmcp_lint.model.product import NAME
 from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.model.values import Member, members_of, walk
 from webmcp_lint.source import syntax
 from webmcp_lint.source.comments import comment_at
-from webmcp_lint.source.kinds import is_json
+from webmcp_lint.source.kinds import CONFIG_NAME, is_json
 from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.walk import work_tree
@@ -36,10 +38,12 @@ def rename(intent: RenameTool, shop: Workshop) -> Fix:
             raise _by_hand(f"The name is also used at {where(escape, shop)}")
     if test := looks_into_names(shop):
         raise _by_hand(f"The code at {where(test, shop)} looks into the names of tools")
-    for span in _occurrences(new, shop):
-        if _is_text(span, shop) and span.file.path in shop.project.paths:
+    project, root = shop.project, shop.package.root
+    files = [file for file in map(project.store.file, project.paths) if file]
+    for span in _occurrences(new, files, shop):
+        if _is_text(span, shop):
             raise _by_hand(f"`{new}` is already in use at {where(span, shop)}")
-    occurrences = list(_occurrences(old, shop))
+    occurrences = list(_occurrences(old, files, shop))
     is_code_too = not all(_is_text(span, shop) for span in occurrences)
     edits = []
     for span in occurrences:
@@ -54,6 +58,12 @@ def rename(intent: RenameTool, shop: Workshop) -> Fix:
         raise Withheld
     for span, _ in edits:
         _require_own_text(span, shop)
+    # A test, a manifest or a server may have it too. This search costs the most, so it is last.
+    others = unlinted_files(work_tree(root) or root, shop, only_source=False)
+    if others is None:
+        raise _by_hand("The work tree is too large to search for other uses of the name")
+    for span in _occurrences(old, others, shop):
+        raise _by_hand(f"The name is also used at {where(span, shop)}")
     return Fix(f"Rename to `{new}`", tuple(edits))
 
 
@@ -69,12 +79,9 @@ def _spelling(value: Span, name: str) -> Span:
     return inner
 
 
-def _occurrences(name: str, shop: Workshop) -> Iterator[Span]:
-    """In every text file of the work tree, as a test, a manifest or a server may have it too."""
-    project, root = shop.project, shop.package.root
+def _occurrences(name: str, files: list[SourceFile], shop: Workshop) -> Iterator[Span]:
     pattern = re.compile(rb"(?:(?<!\w)|(?<=\\[nt]))%s(?!\w)" % re.escape(name.encode()))
-    files: list[SourceFile] = [*filter(None, map(project.store.file, project.paths))]
-    for file in (*files, *unlinted_files(work_tree(root) or root, shop, only_source=False)):
+    for file in files:
         if name.encode() in file.data and not _is_linters_own(file):
             for found in pattern.finditer(file.data):
                 span = Span(file, *found.span())
@@ -82,7 +89,9 @@ def _occurrences(name: str, shop: Workshop) -> Iterator[Span]:
 
 
 def _is_linters_own(file: SourceFile) -> bool:
-    return "webmcp-lint" in file.path.replace("\\", "/").rpartition("/")[2]
+    """Such as a baseline. A config may name the tool in a house rule."""
+    name = os.path.basename(file.path)
+    return NAME in name and name != CONFIG_NAME
 
 
 def _is_in_longer_name(span: Span, shop: Workshop) -> bool:
@@ -99,7 +108,7 @@ def _is_in_longer_name(span: Span, shop: Workshop) -> bool:
 
 def _script_at(span: Span, shop: Workshop) -> tuple[Script, Node] | None:
     try:
-        return place_of(span, shop) if span.file.path in shop.project.paths else None
+        return place_of(span, shop)
     except Withheld:
         return None
 
@@ -127,18 +136,15 @@ def _has_computed_call(shop: Workshop) -> bool:
 
 
 def _is_in_comment(span: Span, shop: Workshop) -> bool:
-    path = span.file.path
-    document = shop.project.document(path) if path in shop.project.paths else None
+    document = shop.project.document(span.file.path)
     return bool(document and comment_at(document, span.start))
 
 
 def _is_known_use(span: Span, shop: Workshop) -> bool:
-    if span.file.path not in shop.project.paths:
-        return False
     data = span.file.data
     if _SELECTOR.search(data, max(0, span.start - _SELECTOR_LENGTH), span.start):
         # Without quotes, a name with a dot would be no selector.
-        return data[span.start - 1 : span.start] in (b'"', b"'") and data[span.end] in b"\\\"'"
+        return data[span.start - 1] in b"\"'" and data.startswith((b"\\", b'"', b"'"), span.end)
     if _SEVERAL_WORDS.search(span.text) and _is_word_in_description(span, shop):
         return True
     script, node = _script_at(span, shop) or (None, None)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from webmcp_lint.fixes.workshop import Workshop
 from webmcp_lint.model import limits
@@ -15,16 +14,26 @@ from webmcp_lint.source.walk import walk
 _HOLDS_CODE = re.compile(r"on|x-|v-|ng-|hx-|[@:(\[*]", re.IGNORECASE)
 
 
-def unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile]:
-    """The files that the run does not consult, such as tests and excluded ones."""
-    project, key = shop.project, ("unlinted", folder, only_source)
+def unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile] | None:
+    """The files that the run does not consult, such as tests. None if they are too many."""
+    key = "unlinted", folder, only_source
     if key not in shop.memo:
-        is_too_wide = project.packages.is_too_wide(folder)
-        paths = () if is_too_wide else walk(folder, lambda *_: None, is_whole=True)
-        wanted = (p for p in paths if p not in project.paths and (is_source(p) or not only_source))
-        shop.memo[key] = [file for path in sorted(wanted) if (file := _read(path, shop))]
-    found: list[SourceFile] = shop.memo[key]
+        is_too_wide = shop.project.packages.is_too_wide(folder)
+        shop.memo[key] = None if is_too_wide else _unlinted_files(folder, shop, only_source)
+    found: list[SourceFile] | None = shop.memo[key]
     return found
+
+
+def _unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile] | None:
+    files, size = [], 0
+    for path in walk(folder, lambda *_: None, is_whole=True):
+        is_wanted = path not in shop.project.paths and (is_source(path) or not only_source)
+        if file := _read(path, shop) if is_wanted else None:
+            files.append(file)
+            size += len(file.data)
+        if size > limits.SEARCHED_BYTES:
+            return None
+    return sorted(files, key=lambda file: file.path)
 
 
 def _read(path: str, shop: Workshop) -> SourceFile | None:
@@ -32,8 +41,9 @@ def _read(path: str, shop: Workshop) -> SourceFile | None:
         return buffer
     try:
         if os.path.isfile(path) and os.path.getsize(path) <= limits.FILE_BYTES:
-            data = Path(path).read_bytes()
-            return SourceFile(path, data) if b"\0" not in data[:1024] else None
+            with open(path, "rb") as stream:
+                start = stream.read(1024)
+                return None if b"\0" in start else SourceFile(path, start + stream.read())
     except OSError:
         pass
     return None

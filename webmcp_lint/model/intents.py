@@ -10,6 +10,11 @@ from webmcp_lint.model.surface import Tool, UnusedSuppression
 class Intent:
     """Each kind has one writer in `fixes/`."""
 
+    @property
+    def gist(self) -> object:
+        """Equal for the intents that ask the same of one place, on behalf of several tools."""
+        return type(self)
+
 
 @dataclass(frozen=True, eq=False)
 class ByHand(Intent):
@@ -28,6 +33,10 @@ class KeyChange(Intent):
     new: str
     # The rule has no doubt that this is what was meant, and that it wakes nothing harmful.
     is_sure: bool = True
+
+    @property
+    def gist(self) -> object:
+        return type(self), self.new, self.is_sure
 
 
 class RenameKey(KeyChange):

@@ -1,6 +1,7 @@
 """Bounds that keep one odd file from stalling a run. docs/limits.md explains each."""
 
 FILE_BYTES = 2 * 1024 * 1024
+SEARCHED_BYTES = 32 * 1024 * 1024
 SYNTAX_DEPTH = 500
 VALUE_DEPTH = 64
 EVALUATION_DEPTH = 1_000

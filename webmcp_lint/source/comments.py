@@ -7,13 +7,19 @@ from tree_sitter import Node
 
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source.document import Document
-from webmcp_lint.source.kinds import is_page
+from webmcp_lint.source.kinds import HTML, is_page
 from webmcp_lint.source.markup import Markup
 
 # A browser reads no comment in these.
 _TEXT_ONLY = ("textarea", "title", "xmp", "iframe", "noembed", "noframes", "plaintext")
 _KEEP_SPACE = ("pre", "listing")
 _TEXT_NODES = ("jsx_element", "string", "template_string", "regex")
+# By a comment's opener: the files that have such comments, and the other tags of that language.
+_TEMPLATE_COMMENTS = {
+    b"{{--": ((".blade.php",), ()),
+    b"{#": ((".twig", ".jinja", ".jinja2", ".j2", ".njk"), (b"{%", b"{{")),
+    b"<%#": ((".erb", ".ejs", ".eex"), (b"<%",)),
+}
 _OPENS_VERBATIM = re.compile(rb"\{%[-+]?\s*(end)?(?:raw|verbatim)\b|(?<!@)@(end)?verbatim\b")
 _DIRECTIVE = re.compile(
     r"-next-line|@ts-(?:expect-error|ignore)|(?:biome|deno-lint|c8|v8)[- ]ignore"
@@ -39,7 +45,8 @@ def comment_at(document: Document, offset: int) -> Comment | None:
     at = Span(document.file, offset, offset + 1)
     script = document.script_at(at)
     if script is None:
-        return _in_markup(document.markup, at) if document.markup else None
+        is_read = not any(span.contains(at) for _, span in document.unread)
+        return _in_markup(document.markup, at) if document.markup and is_read else None
     node = script.root.descendant_for_byte_range(at.start, at.end)
     above = node and script.parent(node)
     if not node or not above or node.type != "comment" or above.type in _TEXT_NODES:
@@ -75,13 +82,25 @@ def _is_between_attributes(markup: Markup, at: Span) -> bool:
     return not any(a.span.contains(at) for tag in markup.tags for a in tag.attributes)
 
 
+def _is_its_language(markup: Markup, comment: Span) -> bool:
+    """An `.html` file is taken for a template if it has other tags of that language."""
+    data, path = comment.file.data, comment.file.path.lower()
+    tags = [found.start for found in markup.placeholders if not found.is_comment]
+    return any(
+        path.endswith(suffixes)
+        or (path.endswith(HTML) and any(data.startswith(others, start) for start in tags))
+        for opener, (suffixes, others) in _TEMPLATE_COMMENTS.items()
+        if data.startswith(opener, comment.start)
+    )
+
+
 def _of_template(markup: Markup, at: Span) -> Comment | None:
     file = at.file
     for start, end, _, is_comment in markup.placeholders:
         if not start <= at.start < end:
             continue
         span = Span(file, start, end)
-        if is_comment and is_page(file.path):
+        if is_comment and _is_its_language(markup, span):
             marks = _OPENS_VERBATIM.findall(file.data, 0, start)
             return Comment(span) if not marks or any(marks[-1]) else None
         if file.path.endswith(".astro") and span.text.startswith("{"):

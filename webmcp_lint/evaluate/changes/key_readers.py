@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from webmcp_lint.evaluate.changes import collection_trails as collections
 from webmcp_lint.evaluate.changes.into_calls import targets_of
-from webmcp_lint.evaluate.changes.positions import Export, Position, Step, Touch, this_in
+from webmcp_lint.evaluate.changes.positions import Export, Next, Position, Step, this_in
 from webmcp_lint.evaluate.changes.steps import next_of
 from webmcp_lint.evaluate.core.frames import Place
 from webmcp_lint.evaluate.core.hooks import ANY_DEPTH, INSTANCE, ITEM, RESULT, Path, same
@@ -56,6 +56,8 @@ class Sight(NamedTuple):
     kind: Literal["read", "rival", "unknown", "end", "variable", "export"]
     place: Place
     name: str = ""
+    # For an end: the way from its argument to the key.
+    path: Path = ()
 
 
 class _Watched(Step):
@@ -75,13 +77,13 @@ class KeyReaders:
         self._ends = ends
         self._steps: dict[Position, tuple[list[Sight], list[Position]]] = {}
 
-    def of(self, literal: Place, path: Path) -> list[Sight]:
-        """The path leads from the literal to the key, which the object need not have."""
-        pending = [Position(*literal, path)]
+    def of(self, start: Place, path: Path) -> list[Sight]:
+        """The path leads from a literal or a parameter to the key, which the object need not have."""
+        pending = [Position(*start, path)]
         seen, found = set(pending), list[Sight]()
         for position in pending:
             if len(seen) > limits.FAR_TRAIL_LENGTH:
-                return [*found, Sight("unknown", literal)]
+                return [*found, Sight("unknown", start)]
             sights, onward = self._step(position)
             found += sights
             pending += [step for step in dict.fromkeys(onward) if step not in seen]
@@ -162,9 +164,9 @@ class KeyReaders:
         if node.type in syntax.FUNCTIONS and (name := node.child_by_field_name("name")):
             yield Sight("variable", Place(script, name))
         if call and is_end:
-            yield Sight("end", Place(script, call[0]))
+            yield Sight("end", Place(script, call[0]), path=path)
         elif not any(binding.node == node for binding in step.bindings) and node.type != "program":
-            yield from self._in_context(step, any(not isinstance(o, Touch) for o in onward))
+            yield from self._in_context(step, any(_leaves(each, place) for each in onward))
 
     def _abroad(self, export: Export) -> Iterator[Sight | Position]:
         place = Place(export.start.script, export.start.node)
@@ -275,6 +277,13 @@ class KeyReaders:
             return function.name != "Object.keys" or len(path) > 1
         is_whole = known.carries is same or bool(models.reactivity(function))
         return goes_on and (is_whole or (len(path) > 1 and count == 1))
+
+
+def _leaves(step: Next, place: Place) -> bool:
+    """It takes the value out of the expression, and is no `this` inside it."""
+    if isinstance(step, Position):
+        return not place.span.contains(step.script.span(step.node))
+    return isinstance(step, Export)
 
 
 def _is_followed(callback: Term) -> bool:
