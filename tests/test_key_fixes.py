@@ -88,6 +88,8 @@ TAKES = "import { tools } from './tools.js';"
 CASES = {
     "safe": [
         EXPORTED,
+        f"function start() {{ {STOP} {OFFER}({{ {BASE} }}, stop.signal); "
+        "return () => stop.abort(); }",
         GLOBAL | {"index.html": f"{PAGE}<p class=tool>A tool.</p>"},
         {"A.vue": f"{COMPONENT}<template><p>A tool.</p></template>"},
         f"const offer = (t) => {OFFER}({{ ...t, title: 'A' }}); offer({TOOL});",
@@ -103,6 +105,19 @@ CASES = {
         EXPORTED | {"package.json": '{"exports": "./tools.js"}'},
         EXPORTED | {"tools.test.js": f"{TAKES} expect(tools).toMatchSnapshot();"},
         EXPORTED | {"b.js": "for (const m of load()) m.tools[0].handler();"},
+        EXPORTED | {"b.js": "export * as all from './tools.js';"},
+        EXPORTED | {"b.js": "send(import.meta.glob('./*.js', { eager: true }));"},
+        EXPORTED | {"b.js": "import { tools } from '@unknown/tools'; send(tools);"},
+        {"A.vue": f"<script setup>const aTool = {TOOL}; {OFFER}(aTool)</script><B :a-tool />"},
+        f"{OFFER}({with_keywords('{ maxlength: 4 }')}); use(await mc.getTools()).maxlength",
+        f"const q = {{ maxlength: 4 }}; {OFFER}({with_keywords('{ items: q, default: q }')})",
+        f"{OFFER}({with_keywords('{ maxlength: 4, minLength: 5 }')})",
+        f"{OFFER}({with_keywords('{ requried: [`title`] }')})",
+        f"{OFFER}({{ {HEAD}, *handler() {{}} }})",
+        f"const handler = await load(); {OFFER}({{ {HEAD}, handler }})",
+        f"{STOP} cancel(stop); {OFFER}({{ {BASE} }}, stop.signal)",
+        f"{STOP} setTimeout(() => stop.abort(), 500); {OFFER}({{ {BASE} }}, stop.signal)",
+        f"{STOP} const end = () => stop.abort(); end(); {OFFER}({{ {BASE} }}, stop.signal)",
         GLOBAL | {"index.html": f"{PAGE}<script src=built.js></script>"},
         {"A.vue": f"{COMPONENT}<template><Card :tool='tool' /></template>"},
         {"a.ts": f"{OFFER}({TOOL})"},
@@ -143,6 +158,12 @@ CASES = {
         },
         f"{OFFER}({{ {HEAD}, handler() {{}}, again() {{ return this.handler() }} }})",
         f"{OFFER}({{ {HEAD}, handler, execute: undefined }})",
+        f"{OFFER}({with_keywords('{ regex: `[a-` }')})",
+        {
+            "package.json": '{"dependencies": {"@mcp-b/react-webmcp": "1.0.0"}}',
+            "a.js": f"import {{ useWebMCP }} from '@mcp-b/react-webmcp'; const t = {TOOL}; "
+            f"{OFFER}(t); function Desk() {{ useWebMCP(t); }}",
+        },
         f"document.modelContext ??= {{ registerTool(t) {{ t.handler() }} }}; {OFFER}({TOOL})",
         f"const mc = document.modelContext, real = mc.registerTool.bind(mc); mc.registerTool = "
         f"(t) => {{ log(t.handler); real(t) }}; mc.registerTool({TOOL})",

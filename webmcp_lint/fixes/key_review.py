@@ -7,7 +7,7 @@ from tree_sitter import Node
 from webmcp_lint.evaluate import Place
 from webmcp_lint.fixes import type_checks
 from webmcp_lint.fixes.places import Written, member_at, where
-from webmcp_lint.fixes.readers import key_readers, readers_of
+from webmcp_lint.fixes.readers import in_listed_tools, key_readers, readers_of
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model.intents import CopyKey, KeyChange, RenameKey, RenameKeyword, Unquote
 from webmcp_lint.source import syntax
@@ -48,6 +48,7 @@ class Review:
         for span in (*found.known, *wanting, *found.rivals):
             raise Withheld(f"`{member.key}` is also used at {where(span, shop)}. Change both.")
         self._note(found.unknown, found.files)
+        self.doubt(isinstance(self._intent, RenameKeyword) and in_listed_tools(member.key, shop))
         self.doubt({*found.takers.values()} != {self._intent.tool.library})
 
     def supplies(self, *path: str) -> None:

@@ -1,6 +1,6 @@
 """Fixes that change one member of an object literal where it stands."""
 
-from webmcp_lint.evaluate import Func, terms
+from webmcp_lint.evaluate import Func, Outside, terms
 from webmcp_lint.fixes import members
 from webmcp_lint.fixes.key_review import Review
 from webmcp_lint.fixes.places import Written, fix_of, member_at, place_of, where
@@ -9,7 +9,6 @@ from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.intents import CopyKey, GiveEmptyText, RenameCallback, RenameKey, Unquote
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import lookup
 
 
 def rename(intent: RenameKey, shop: Workshop) -> Fix:
@@ -27,7 +26,7 @@ def rename(intent: RenameKey, shop: Workshop) -> Fix:
 
 
 def _is_plain_function(member: Written, shop: Workshop) -> bool:
-    """One that needs no `this`, which the browser does not give it, or a name from elsewhere."""
+    """One that the browser can call as it is, or a name from outside the project."""
     script, value = member.script, syntax.unwrap(member.value)
     if syntax.has_token(member.node, "get"):
         return False
@@ -37,24 +36,23 @@ def _is_plain_function(member: Written, shop: Workshop) -> bool:
     functions = [option for option in options if isinstance(option, Func)]
     if any(function.node.type in syntax.CLASSES for function in functions):
         raise Withheld(f"`{member.key}` holds a class, which the browser cannot call.")
-    if any(not function.bound and _uses_this(function) for function in functions):
-        return False
-    if len(functions) == len(options):
-        return True
-    variable = lookup(script, value) if value.type in syntax.NAMES else None
-    is_foreign = value.type in syntax.NAMES and (variable is None or variable.kind == "import")
-    return is_foreign and not functions
+    return all(
+        _needs_nothing_more(option) if isinstance(option, Func) else isinstance(option, Outside)
+        for option in options
+    )
 
 
-def _uses_this(function: Func) -> bool:
-    script = function.frame.script
-    tokens = (token for token in script.words("this", function.node) if token.type == "this")
-    return any(syntax.owner_of_this(script, token) == function.node for token in tokens)
+def _needs_nothing_more(function: Func) -> bool:
+    """The browser gives it no `this`, and does not run a generator."""
+    script, node = function.frame.script, function.node
+    tokens = (token for token in script.words("this", node) if token.type == "this")
+    uses_this = any(syntax.owner_of_this(script, token) == node for token in tokens)
+    return not syntax.has_token(node, "*") and (bool(function.bound) or not uses_this)
 
 
 def unquote(intent: Unquote, shop: Workshop) -> Fix:
     review = Review(intent, shop)
-    script, value = review.member.script, review.member.value
+    script, value = review.member.script, syntax.unwrap(review.member.value)
     text = syntax.string_value(script, value)
     if text is None:
         raise Withheld

@@ -2,18 +2,19 @@
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import Controller, Method, Place, spelt_key, terms
+from webmcp_lint.evaluate import Method, Place, spelt_key, terms
 from webmcp_lint.fixes import members, type_checks
 from webmcp_lint.fixes.key_review import Review, has_template_branches
-from webmcp_lint.fixes.places import Written, fix_of, place_of, where
+from webmcp_lint.fixes.places import Written, fix_of, place_of
 from webmcp_lint.fixes.readers import machine_of
+from webmcp_lint.fixes.signals import is_fresh_signal
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.intents import MoveHint, MoveOption, WrapSignal
 from webmcp_lint.source import syntax
 from webmcp_lint.source.comments import is_directive
-from webmcp_lint.source.scopes import lookup, references
+from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 
 _ANNOTATIONS = "annotations"
@@ -64,7 +65,7 @@ def move_option(intent: MoveOption, shop: Workshop) -> Fix:
     definition, *others = syntax.arguments(call)
     review.changes_old_key()
     if member.key == "signal":
-        review.doubt(not _is_fresh_signal(Place(script, member.value), call, shop))
+        review.doubt(not is_fresh_signal(Place(script, member.value), call, shop))
     if not others:
         _keeps_order(review, member.literal.end_byte)
         options = f", {{ {script.span(member.node).text} }}"
@@ -90,7 +91,7 @@ def wrap_signal(intent: WrapSignal, shop: Workshop) -> Fix:
     is_own = is_own and variable and variable.script.span(variable.holder).contains(intent.signal)
     if not is_own and not signal.span.contains(intent.signal):
         raise Withheld("The signal is passed on by other code. Wrap it where that is right.")
-    is_safe = _is_fresh_signal(signal, call, shop) and (
+    is_safe = is_fresh_signal(signal, call, shop) and (
         not type_checks.are_checked([script.file.path], shop) or type_checks.goes_to_any(signal)
     )
     text = signal.span.text
@@ -148,45 +149,3 @@ def _keeps_order(review: Review, offset: int) -> None:
     )
     is_crossed = any(map(members.has_effects, (node, *passed)))
     review.doubt(passed and is_crossed and not is_constant)
-
-
-def _is_fresh_signal(signal: Place, call: Node, shop: Workshop) -> bool:
-    """Once it counts, a signal that is aborted by then loses a tool which works today."""
-    script = signal.script
-    term = machine_of(shop).frame(script).attempt(signal.node)
-    if not isinstance(term, terms.Host) or not isinstance(term.inner, Controller):
-        return False
-    home, made = term.inner.made.place
-    _, declarator = syntax.in_context(home, made)
-    is_named = declarator.type == "variable_declarator"
-    variable = lookup(home, syntax.field(declarator, "name")) if is_named else None
-    if variable is None or variable.keyword != "const":
-        return False
-    function = syntax.function_around(script, call)
-    uses = [syntax.member_on(home, use) for use in references(variable)]
-    aborts = [use for use in uses if use and syntax.member_name(home, use) != "signal"]
-    for abort in aborts:
-        if syntax.function_around(home, abort) == function and abort.end_byte < call.start_byte:
-            place = where(home.span(abort), shop)
-            raise Withheld(f"The signal is aborted at {place}. Make a new one for this call.")
-    owners = {syntax.function_around(home, abort) for abort in aborts}
-    if not aborts and all(uses):
-        return not _is_exported(home, variable.node)
-    # With one controller for many calls, a call after the first abort would be refused.
-    is_for_this_call = syntax.function_around(home, made) == function
-    return is_for_this_call and function not in owners and not _runs_earlier(home, owners, call)
-
-
-def _is_exported(script: Script, name: Node) -> bool:
-    return syntax.statement_around(script, name).type == "export_statement"
-
-
-def _runs_earlier(script: Script, functions: set[Node], call: Node) -> bool:
-    """One of them is called by its name before the call."""
-    names = filter(None, (syntax.function_name(script, function) for function in functions))
-    within = syntax.function_around(script, call)
-    return any(
-        token.end_byte < call.start_byte and syntax.call_of(script, token)
-        for name in names
-        for token in script.words(name, within)
-    )

@@ -37,6 +37,7 @@ class Registration(NamedTuple):
     is_fallback: bool = False
     # The objects on which the call may have found the API, such as `document`.
     owners: frozenset[str] = frozenset()
+    library: Library | None = None
 
 
 class Tool(NamedTuple):

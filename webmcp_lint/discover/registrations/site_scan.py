@@ -90,7 +90,9 @@ class SiteScan:
         if shape:
             self.facts.append(BadCall(shape, self._span, received.likelihood != "exact"))
         options = None if shape or self._site.library else self._options(received)
-        registration = Registration(self._span, options, self._is_fallback, self._site.owners)
+        registration = Registration(
+            self._span, options, self._is_fallback, self._site.owners, self._site.library
+        )
         definitions = intended(received) if shape else [received.term]
         return [
             u for term in definitions for u in self._add_definition(received, term, registration)

@@ -78,7 +78,7 @@ class KeyReaders:
         self._steps: dict[Position, tuple[list[Sight], list[Position]]] = {}
 
     def of(self, start: Place, path: Path) -> list[Sight]:
-        """The path leads from a literal or a parameter to the key, which the object need not have."""
+        """The path leads from a literal or a parameter to the key, which need not be there."""
         pending = [Position(*start, path)]
         seen, found = set(pending), list[Sight]()
         for position in pending:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.intents import ByHand, Intent, RenameKeyword
+from webmcp_lint.model.patterns import is_valid_pattern
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import (
     Array,
@@ -11,6 +12,8 @@ from webmcp_lint.model.values import (
     Unknown,
     Value,
     is_known,
+    items_of,
+    members_of,
     number_of,
     text_of,
 )
@@ -119,7 +122,9 @@ def _fix(tool: Tool, schema: Object, key: str, meant: str) -> Intent:
         return ByHand(f"The schema also has `{meant}`. Keep the one that is meant.")
     if not isinstance(value, Unknown) and not _suits(meant, value):
         return ByHand(f"`{meant}` takes {KEYWORDS[meant]}, so the value must change too.")
-    is_sure = is_known(value) and not schema.open
+    if meant == "pattern" and not is_valid_pattern(text_of(value) or "", ""):
+        return ByHand("The value is no valid regular expression, so it must change too.")
+    is_sure = is_known(value) and not schema.open and not _shuts_out(schema, meant, value)
     if key == "format":
         is_sure = is_sure and (text_of(value) or "").startswith("^")
     elif key in ("min", "max"):
@@ -130,6 +135,16 @@ def _fix(tool: Tool, schema: Object, key: str, meant: str) -> Intent:
             "integer",
         )
     return RenameKeyword(tool, member.key_span, meant, is_sure)
+
+
+def _shuts_out(schema: Object, keyword: str, value: Value) -> bool:
+    """Once the keyword counts, no input may fit: it names no property, or crosses a bound."""
+    if keyword == "required":
+        return not {*map(text_of, items_of(value))} <= {*members_of(schema.get("properties"))}
+    bounds = {key: number_of(member.value) for key, member in schema.members.items()}
+    bounds[keyword] = number_of(value)
+    least, most = (bounds.get(side + keyword[3:]) for side in ("min", "max"))
+    return least is not None and most is not None and least > most
 
 
 def _suits(keyword: str, value: Value) -> bool:
