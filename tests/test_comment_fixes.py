@@ -4,6 +4,10 @@ import pytest
 from fixing import findings_of, fix, offers
 from helpers import register
 
+from webmcp_lint.engine.fixing import apply_edits
+from webmcp_lint.lsp.actions import ignore_comment
+from webmcp_lint.source.document import parse
+
 RULES = ("unused-suppression", "invalid-name", "generic-name")
 
 
@@ -113,6 +117,16 @@ def test_text_that_looks_like_a_comment_still_hides_a_finding(project, text):
     script = f"<script type=module>{register('a b')}</script>"
     assert project.write({"a.html": script}).rules(select=RULES) == ["invalid-name"]
     assert project.write({"a.html": spelt(text) + script}).rules(select=RULES) == []
+
+
+def test_a_new_ignore_comment_leaves_another_tools_comment_its_line(project):
+    above = "// eslint-disable-next-line no-undef\n"
+    project.write({"a.js": above + register("a b")})
+    (finding,) = findings_of(*RULES)
+    file = finding.span.file
+    project.write({"a.js": apply_edits(file, [ignore_comment(parse(file), finding)])})
+    assert project.read("a.js") == above + spelt("/* LINE */ ") + register("a b")
+    assert findings_of(*RULES) == []
 
 
 def test_chromium_shows_the_same_page(project, open_tab):

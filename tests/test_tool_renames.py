@@ -51,6 +51,8 @@ def test_a_function_of_the_same_name_stays(project):
         ("b.js", "on((e) => e.toolName === `find${what}`);"),
         ("b.js", "find('[toolname^=find]');"),
         ("b.js", "call('find_books');"),
+        ("b.js", f"{MC}.unregisterTool('find' + 'Books');"),
+        ("b.js", "export function findBooks() {} on((e) => actions[e.toolName]());"),
         ("b.html", "<button data-tool=findBooks>"),
         ("tests/a.test.js", "call('findBooks');"),
         ("style.css", "[toolname=findBooks] { color: red }"),
@@ -74,6 +76,12 @@ def test_a_use_that_cannot_be_updated_is_named(project, name, text):
 def test_two_tools_never_get_one_name(project, other):
     project.write(CONFIG | {"a.js": TOOL + register(other)})
     assert set(offers("name-style")) == {"none"}
+
+
+def test_a_name_that_is_part_of_another_stays(project):
+    longer = NAMED.replace("NAME", "NAME + '_due'")
+    project.write(CONFIG | {"a.js": f"const NAME = 'findBooks'; {NAMED} {longer}"})
+    assert offers("name-style") == ["none", "none"]
 
 
 def test_a_rename_waits_until_its_rule_is_picked(project):

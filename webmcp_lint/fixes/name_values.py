@@ -86,12 +86,26 @@ def _looks_into_names(shop: Workshop) -> Iterator[Span]:
 def _is_taken_apart(script: Script, node: Node) -> bool:
     _, above = syntax.in_context(script, node)
     if above.type == "binary_expression" and syntax.operator(above) in _EQUALITY:
-        sides = map(syntax.unwrap, parts(above))
-        return any(syntax.substitutions(s) or s.type == "binary_expression" for s in sides)
+        return any(map(_is_put_together, map(syntax.unwrap, parts(above))))
     call = syntax.call_taking(script, node)
     return bool(syntax.member_on(script, node)) or (
         call is not None and syntax.callee_name(script, call[0]) == "test"
     )
+
+
+def _is_put_together(node: Node) -> bool:
+    return bool(syntax.substitutions(node)) or syntax.operator(node) == "+"
+
+
+def given_to_the_api(name: str, shop: Workshop) -> Iterator[Span]:
+    """Where each text is made that equals the name, and that a method of the API is given."""
+    project = shop.project
+    for method in _TAKE_A_NAME:
+        for script in project.scripts_naming(method, project.mentioning(method)):
+            calls = (syntax.call_of(script, m) for m in syntax.members_named(script, method))
+            for given in (node for call in calls if call for node in syntax.arguments(call)[:1]):
+                values = terms.options(machine_of(shop).frame(script).ask(given))
+                yield from (value.span for value in values if terms.string_of(value) == name)
 
 
 def hands_name_elsewhere(name: Span, shop: Workshop) -> Span | None:
@@ -121,7 +135,9 @@ def _onward(place: Place, shop: Workshop) -> Iterator[Place | Span]:
     outer, above = syntax.in_context(script, node)
     member = outer if above.type == "object" else above
     if above.type in ("pair", "object") and (key := spelt_key(script, member)):
-        yield from _readers(Place(script, script.parent(member) or above), key, shop)
+        is_in_other_name = key == "name" and _is_put_together(node)
+        literal = Place(script, script.parent(member) or above)
+        yield from [place.span] if is_in_other_name else _readers(literal, key, shop)
     elif above.type == "variable_declarator":
         yield Place(script, field(above, "name"))
     elif above.type == "pair_pattern" or node.type == "pair_pattern":

@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from webmcp_lint.evaluate import Place
-from webmcp_lint.fixes.name_values import hands_name_elsewhere, is_a_tools_name, looks_into_names
+from webmcp_lint.fixes.name_values import (
+    given_to_the_api,
+    hands_name_elsewhere,
+    is_a_tools_name,
+    looks_into_names,
+)
 from webmcp_lint.fixes.places import place_of, require_editable, where
 from webmcp_lint.fixes.unread_text import unlinted_files
 from webmcp_lint.fixes.workshop import Withheld, Workshop
@@ -56,6 +61,9 @@ def rename(intent: RenameTool, shop: Workshop) -> Fix:
             raise _by_hand(f"The name is also used at {where(span, shop)}")
     if not definitions <= {edit.span for edit in edits}:
         raise Withheld
+    for span in given_to_the_api(old, shop):
+        if not any(span.contains(edit.span) for edit in edits):
+            raise _by_hand(f"The name is also used at {where(span, shop)}")
     for span, _ in edits:
         _require_own_text(span, shop)
     # A test, a manifest or a server may have it too. This search costs the most, so it is last.
@@ -120,19 +128,24 @@ def _is_text(span: Span, shop: Workshop) -> bool:
         return True
     variable, above = lookup(script, node), script.parent(node) or node
     # `window[name]` and `module[name]` find these by their text.
-    is_global = variable is not None and variable.is_top_level and not script.is_module
-    is_global = is_global and variable is not None and variable.keyword not in ("const", "let")
-    return (is_global or above.type == "export_specifier") and _has_computed_call(shop)
+    is_public = above.type == "export_specifier"
+    if variable and variable.is_top_level:
+        is_exported = (
+            syntax.top_statement(variable.script, variable.node).type == "export_statement"
+        )
+        is_global = not script.is_module and variable.keyword not in ("const", "let")
+        is_public = is_public or is_exported or is_global
+    return is_public and _has_computed_call(shop)
 
 
 def _has_computed_call(shop: Workshop) -> bool:
-    project = shop.project
-    paths = {path for tool in shop.package.tools for path in tool.files}
-    return any(
-        node.type == "subscript_expression" and syntax.call_of(script, node)
-        for script in project.scripts_naming("](", sorted(paths))
-        for node in syntax.descendants(script.root)
-    )
+    if "has computed call" not in shop.memo:
+        shop.memo["has computed call"] = any(
+            node.type == "call_expression" and syntax.callee(node).type == "subscript_expression"
+            for script in shop.project.scripts_naming("](", shop.project.paths)
+            for node in script.nodes_at(b"](")
+        )
+    return bool(shop.memo["has computed call"])
 
 
 def _is_in_comment(span: Span, shop: Workshop) -> bool:

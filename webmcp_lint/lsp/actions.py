@@ -12,6 +12,7 @@ from webmcp_lint.model.findings import Edit, Finding
 from webmcp_lint.model.spans import SourceFile, Span, decode
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.source import syntax
+from webmcp_lint.source.comments import comment_at, is_directive
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.store import Store
 
@@ -41,7 +42,12 @@ def ignore_comment(document: Document, finding: Finding) -> Edit:
             return Edit(known.rules[-1].at_end(), f", {finding.rule}")
     line = file.line_span(span.line)
     start = Span(file, line.start + len(span.indent), line.start + len(span.indent) + 1)
-    text = _comment_form(document, start).format(f"{MARK.decode()}-next-line {finding.rule}")
+    form = _comment_form(document, start)
+    above = comment_at(document, file.line_span(span.line - 1).end - 1) if span.line > 1 else None
+    if above and is_directive(above.span.text) and form == "// {}" and span == finding.span:
+        # A line between the two would take the other comment's cover away.
+        return Edit(start.at_start(), f"/* {MARK.decode()}-line {finding.rule} */ ")
+    text = form.format(f"{MARK.decode()}-next-line {finding.rule}")
     return Edit(line.at_start(), f"{span.indent}{text}{file.newline}")
 
 
