@@ -120,7 +120,7 @@ class Discovery:
             any(scan.reads_navigator for scan in scans),
         )
         facts = [fact for scan in own for fact in scan.facts]
-        facts += old_api(project, own, tools, polyfills.may_supply("navigator"))
+        facts += old_api(own)
         pages: dict[str, list[Tool]] = {}
         for tool in tools:
             for page in tool.pages or [""]:

@@ -1,8 +1,9 @@
 """Uses of an API that browsers no longer have."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from webmcp_lint.model.findings import Fix
+from webmcp_lint.model.intents import Intent
 from webmcp_lint.model.spans import Span
 
 
@@ -11,7 +12,6 @@ class LegacyRead(NamedTuple):
 
     span: Span
     others: tuple[Span, ...]
-    fix: Fix | None
 
 
 class NavigatorFirst(NamedTuple):
@@ -26,6 +26,12 @@ class MethodUse(NamedTuple):
     method: str
     span: Span
     guarded: bool
-    fix: Fix | None = None
     # The objects on which the call may have found the API.
     owners: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Migrate(Intent):
+    """Move this use to today's API, with all else that must change along with it."""
+
+    use: LegacyRead | MethodUse

@@ -69,6 +69,15 @@ class Polyfills(NamedTuple):
             for p in self.published
         )
 
+    @property
+    def serves_only_navigator(self) -> bool:
+        """Whether code that looks on `document` alone may miss one of them."""
+        is_home_made = "navigator" in self.home_made and "document" not in self.home_made
+        return is_home_made or any(
+            not p.rows or any("document" not in row.without_native.owners for row in p.rows)
+            for p in self.published
+        )
+
     def on(self, owners: frozenset[str]) -> "Polyfills":
         """Those that may answer code which looks on these objects."""
         if owners != {"document"} or self.is_navigator_read:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.api_calls import api_calls
 from webmcp_lint.discover.lifecycle.conditions import tests_version
 from webmcp_lint.evaluate import Frame, Place, Point, terms
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import OLD_METHODS, PROVIDE, REGISTER, TESTING_ENTRY_POINT
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, in_try
@@ -22,6 +23,11 @@ class OldCall(NamedTuple):
     guarded: bool
     # The objects on which it may find the API, or else the name of the API for tests.
     owners: frozenset[str]
+
+    @property
+    def span(self) -> Span:
+        script, member = self.member
+        return script.span(member.child_by_field_name("property") or member)
 
     @property
     def on_navigator(self) -> bool:
@@ -44,18 +50,16 @@ def old_calls(frame: Frame) -> Iterator[OldCall]:
         for call in api_calls(machine, script, method):
             # No browser ever had `window.modelContext`, so there the object is a library's.
             if owners := call.owners - {"window"}:
-                is_guarded = _is_guarded(machine.at(call.place)) or _is_guarded(
-                    machine.at(call.source)
-                )
-                yield OldCall(method, call.source, call.place.node, is_guarded, owners)
+                guarded = is_guarded(machine.at(call.place)) or is_guarded(machine.at(call.source))
+                yield OldCall(method, call.source, call.place.node, guarded, owners)
         for member in syntax.members_named(script, method):
             direct = syntax.call_of(script, member)
             if (
                 direct
                 and syntax.member_name(script, syntax.member_object(member)) == TESTING_ENTRY_POINT
             ):
-                is_guarded, owners = _is_guarded(frame.at(direct)), frozenset([TESTING_ENTRY_POINT])
-                yield OldCall(method, Place(script, member), direct, is_guarded, owners)
+                guarded, owners = is_guarded(frame.at(direct)), frozenset([TESTING_ENTRY_POINT])
+                yield OldCall(method, Place(script, member), direct, guarded, owners)
     yield from _calls_of_results(frame)
 
 
@@ -68,12 +72,12 @@ def _calls_of_results(frame: Frame) -> Iterator[OldCall]:
         variable = lookup(script, name) if is_held and script is frame.script else None
         for use in references(variable) if variable else []:
             later = syntax.call_of(script, use)
-            if later and not guards(script, later) and not _is_guarded(frame.at(later)):
+            if later and not guards(script, later) and not is_guarded(frame.at(later)):
                 if len(terms.options(frame.attempt(use))) == 1:
                     yield OldCall("unregister", Place(script, use), later, False, call.owners)
 
 
-def _is_guarded(at: Point) -> bool:
+def is_guarded(at: Point) -> bool:
     script, node = at.place
     # `method?.bind(context)` and `method?.call(context)` stop at a missing method too.
     through = syntax.member_on(script, node) if node.type in syntax.MEMBERS else None

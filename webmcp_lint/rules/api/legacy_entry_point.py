@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Related, Severity
-from webmcp_lint.model.legacy import LegacyRead
+from webmcp_lint.model.legacy import LegacyRead, Migrate
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.old_names import fate_of
 
@@ -14,7 +14,7 @@ def check(read: LegacyRead, context: Context) -> Iterator[Report]:
     usual feature test the page then offers no tools and shows no error. It is reported once in
     each file, and as a warning where the installed polyfill may still supply the old name.
 
-    The fix is unsafe where it would wake a call of a removed method, or may upset TypeScript.
+    Where the move would wake a removed method, the fix migrates that call too, or is withheld.
 
     ## Bad
 
@@ -42,7 +42,7 @@ def check(read: LegacyRead, context: Context) -> Iterator[Report]:
         read.span,
         message,
         "Use `document.modelContext`, in the feature test too.",
-        read.fix,
+        Migrate(read),
         tuple(Related(span, "also used here") for span in read.others[:3]),
         ceiling,
     )

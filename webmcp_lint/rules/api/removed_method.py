@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.legacy import MethodUse
+from webmcp_lint.model.legacy import MethodUse, Migrate
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.old_names import fate_of
 
@@ -39,4 +39,5 @@ def check(use: MethodUse, context: Context) -> Iterator[Report]:
     is_for_tests = standard.TESTING_ENTRY_POINT in use.owners and polyfills.published
     name = standard.TESTING_ENTRY_POINT if is_for_tests else use.method
     message, ceiling = fate_of(use.method, name, outcome, polyfills)
-    yield Report(use.span, message, advice, use.fix, at_most=ceiling)
+    intent = Migrate(use) if use.method != "listTools" else None
+    yield Report(use.span, message, advice, intent, at_most=ceiling)

@@ -1,0 +1,146 @@
+"""The edits to one script, gathered so that none overlaps another."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from webmcp_lint.fixes.style import style_of
+from webmcp_lint.model.findings import Edit
+from webmcp_lint.model.spans import Span
+from webmcp_lint.source import syntax
+from webmcp_lint.source.script import Script
+
+# Lines that start inside these are a part of a value.
+_VERBATIM = ("template_string", "string")
+
+
+class _Change(NamedTuple):
+    start: int
+    end: int
+    # Of two changes at one place, the lower comes first.
+    rank: float
+    text: str
+
+
+class Draft:
+    """Texts have `\\n` for a line's end. `edits` gives them the file's own."""
+
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.style = style_of(script)
+        self._changes: list[_Change] = []
+        self._indents: dict[int, _Change] = {}
+
+    def replace(self, node: Node, text: str) -> None:
+        self.replace_range(node.start_byte, node.end_byte, text)
+
+    def replace_range(self, start: int, end: int, text: str) -> None:
+        """Earlier changes within the range are dropped."""
+        self._changes = [c for c in self._changes if not _is_within(c, start, end)]
+        self._changes.append(_Change(start, end, 0, text))
+
+    def insert(self, offset: int, text: str, rank: float = 0) -> None:
+        self._changes.append(_Change(offset, offset, rank, text))
+
+    def wrap(self, node: Node, before: str, after: str) -> None:
+        """A later wrap goes around an earlier one."""
+        self.insert(node.start_byte, before, -len(self._changes) / 1e6 + 0.5)
+        self.insert(node.end_byte, after, len(self._changes) / 1e6 - 0.5)
+
+    def text(self, node: Node) -> str:
+        return self.text_of_range(node.start_byte, node.end_byte)
+
+    def text_of_range(self, start: int, end: int) -> str:
+        """As it stands with the changes so far."""
+        pieces, position = [], start
+        for change in sorted((c for c in self._changes if _is_within(c, start, end)), key=_order):
+            pieces += [Span(self.script.file, position, change.start).text, change.text]
+            position = change.end
+        return "".join([*pieces, Span(self.script.file, position, end).text]).replace("\r\n", "\n")
+
+    def is_gone(self, node: Node) -> bool:
+        return any(c.start <= node.start_byte and node.end_byte <= c.end for c in self._changes)
+
+    def writes(self, name: str) -> bool:
+        return any(name in change.text for change in self._changes)
+
+    def starts_line(self, node: Node) -> bool:
+        return not self._lead(node).text.strip(" \t;")
+
+    def ends_line(self, node: Node) -> bool:
+        line = self.script.file.line_span(self.script.span(node).at_end().line)
+        return not Span(line.file, node.end_byte, line.end).text.strip()
+
+    def _lead(self, node: Node) -> Span:
+        span = self.script.span(node)
+        return Span(span.file, span.file.line_span(span.line).start, span.start)
+
+    def remove(self, node: Node) -> None:
+        """With its lines, if it has them to itself. Its comments stay."""
+        indent, start, end = self.script.span(node).indent, node.start_byte, node.end_byte
+        comments = [self.script.text(c) for c in comments_in(node)]
+        if comments:
+            ending = "" if self.ends_line(node) else f"\n{indent}"
+            self.replace(node, f"\n{indent}".join(comments) + ending)
+            return
+        if not self._lead(node).text.strip() and self.ends_line(node):
+            file = self.script.file
+            following = file.line_starts[file.line_of(end) :][:1]
+            start, end = self._lead(node).start, following[0] if following else end
+        elif self.script.data[end : end + 1] == b" ":
+            end += 1
+        self.replace_range(start, end, "")
+
+    def shift(self, node: Node, old: str, new: str) -> None:
+        """Give the node's later lines another indent. The first word on a line holds."""
+        script = self.script
+        lines = script.file.line_starts[script.span(node).line : script.span(node).at_end().line]
+        for start in lines if old != new else ():
+            at = script.root.descendant_for_byte_range(start - 1, start)
+            is_value = at and any(n.type in _VERBATIM for n in (at, *script.ancestors(at)))
+            line = script.file.line_span(script.file.line_of(start)).text
+            if line.strip() and line.startswith(old) and not is_value:
+                self._indents.setdefault(start, _Change(start, start + len(old), -9, new))
+
+    def edits(self) -> list[Edit]:
+        file, merged = self.script.file, list[_Change]()
+        indents = [
+            line
+            for line in self._indents.values()
+            if not any(c.start <= line.start < c.end for c in self._changes)
+        ]
+        for change in sorted([*self._changes, *indents], key=_order):
+            if merged and change.start <= merged[-1].end:
+                last = merged.pop()
+                assert change.start == last.end, "two edits overlap"
+                change = _Change(last.start, change.end, 0, last.text + change.text)
+            merged.append(change)
+        return [
+            Edit(
+                Span(file, c.start, c.end), c.text.replace("\r\n", "\n").replace("\n", file.newline)
+            )
+            for c in merged
+        ]
+
+
+def _order(change: _Change) -> tuple[int, bool, float]:
+    return change.start, change.end > change.start, change.rank
+
+
+def _is_within(change: _Change, start: int, end: int) -> bool:
+    """An insertion at an edge is inside if it wraps what is there."""
+    if change.start != change.end or start < change.start < end:
+        return start <= change.start and change.end <= end
+    opens, closes = 0 < change.rank < 1, -1 < change.rank < 0
+    return start < end and ((change.start == start and opens) or (change.end == end and closes))
+
+
+def comments_in(node: Node) -> list[Node]:
+    return [found for found in syntax.descendants(node) if found.type == "comment"]
+
+
+def variants_of(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}{number}" for number in count(2))

@@ -1,0 +1,154 @@
+"""What would fail once the code reaches the browser's own API, and has no fix."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from webmcp_lint.discover.api_calls import api_calls, contexts_in
+from webmcp_lint.discover.legacy.entry_points import entry_points
+from webmcp_lint.discover.legacy.old_methods import is_guarded
+from webmcp_lint.discover.registrations.definitions import received_at
+from webmcp_lint.discover.registrations.sites import Site
+from webmcp_lint.evaluate import Machine, Obj, as_schema, terms
+from webmcp_lint.fixes.migration.sites import where
+from webmcp_lint.model import standard
+from webmcp_lint.model.spans import Span
+from webmcp_lint.model.surface import BadCall, Package, Tool
+from webmcp_lint.source import syntax
+from webmcp_lint.source.guards import guards, in_try
+from webmcp_lint.source.scopes import lookup, references
+from webmcp_lint.source.script import Script
+
+_INHERITED = ("addEventListener", "removeEventListener", "dispatchEvent", "hasOwnProperty")
+
+
+def obstacles(
+    machine: Machine, package: Package, paths: set[str], scripts: list[Script], leaves: bool
+) -> Iterator[str]:
+    """Each says what to do. With `leaves`, the move takes a working app off its polyfill."""
+    tools = [tool for tool in package.tools if tool.files & paths]
+    for tool in tools:
+        if tool.handler and tool.handler.asks_user and _loses_its_question(machine, tool):
+            place = where(tool.handler.asks_user)
+            yield f"replace `{standard.CONFIRM}` at {place} with the page's own dialog"
+    for script in scripts:
+        yield from _unknown_receivers(machine, script)
+        yield from _foreign_methods(machine, script, leaves)
+        yield from _testing_api(script, leaves)
+        yield from _converted_schemas(machine, script) if leaves else ()
+    if not leaves:
+        return
+    for tool in tools:
+        if tool.library and tool.owners != {"document"} and _installs_on_a_test(machine, scripts):
+            yield f"upgrade {tool.library.label}, which needs the polyfill"
+        elif not tool.library and tool.definition.lacks("execute"):
+            yield f"give the tool at {where(tool.span)} an `execute`"
+    for fact in package.facts:
+        if isinstance(fact, BadCall) and fact.span.file.path in paths:
+            yield f"mend the call at {where(fact.span)}, which only the polyfill may take"
+
+
+def _loses_its_question(machine: Machine, tool: Tool) -> bool:
+    handler = tool.handler
+    if not handler or not handler.asks_user or handler.confirms_otherwise or tool.library:
+        return False
+    return not (handler.ask_is_guarded and _asks_nothing(machine, handler.asks_user))
+
+
+def _asks_nothing(machine: Machine, span: Span) -> bool:
+    """The answer is dropped, and the callback that would ask only gives a constant."""
+    document = machine.project.document(span.file.path)
+    script = document and document.script_at(span)
+    members = syntax.members_named(script, standard.CONFIRM) if script else ()
+    calls = [call for m in members if script and (call := syntax.call_of(script, m))]
+    return bool(script and calls) and all(
+        script
+        and syntax.in_context(script, call)[1].type == "expression_statement"
+        and all(
+            syntax.field(given, "body").type in ("true", "null") for given in syntax.arguments(call)
+        )
+        for call in calls
+    )
+
+
+def _unknown_receivers(machine: Machine, script: Script) -> Iterator[str]:
+    for method in standard.OLD_METHODS:
+        for call in api_calls(machine, script, method):
+            if not call.owners and not is_guarded(machine.at(call.place)):
+                place = where(call.place.span)
+                yield f"replace `{method}` at {place}, whose object cannot be followed"
+
+
+def _foreign_methods(machine: Machine, script: Script, leaves: bool) -> Iterator[str]:
+    """Those of a polyfill's own, such as `registerResource`."""
+    for node in _contexts(machine, script):
+        member = syntax.member_on(script, node)
+        call = member and syntax.call_of(script, member)
+        name = member and syntax.member_name(script, member)
+        if not call or not name or name in _INHERITED:
+            continue
+        is_known = name in standard.METHODS and not (leaves and name == "executeTool")
+        is_tested = (
+            syntax.is_optional(call) or in_try(script, call) or _is_behind(script, call, name)
+        )
+        if not is_known and (leaves or not is_tested):
+            yield f"replace `{name}` at {where(script.span(call))}, which Chrome does not have so"
+
+
+def _contexts(machine: Machine, script: Script) -> Iterator[Node]:
+    """The reads of the entry point, and the uses of each variable that holds a context."""
+    frame = machine.frame(script)
+    nodes = [point.node for point in entry_points(frame)]
+    nodes += (syntax.member_object(m) for m in syntax.members_named(script, standard.REGISTER))
+    yield from nodes
+    for node in nodes:
+        declarator = syntax.enclosing(script, node, ("variable_declarator", *syntax.FUNCTIONS))
+        name = node if node.type == "identifier" else syntax.field(declarator or node, "name")
+        variable = lookup(script, name) if name.type == "identifier" else None
+        yield from (
+            use for use in (references(variable) if variable else ()) if contexts_in(frame, use)
+        )
+
+
+def _is_behind(script: Script, node: Node, word: str) -> bool:
+    return any(any(script.words(word, guard.node)) for guard in guards(script, node, script.root))
+
+
+def _testing_api(script: Script, leaves: bool) -> Iterator[str]:
+    """A polyfill's own does not see the tools that the browser has."""
+    name = standard.TESTING_ENTRY_POINT
+    for read in syntax.members_named(script, name):
+        member = syntax.member_on(script, read)
+        is_bare = member and not syntax.is_optional(member) and not in_try(script, read)
+        if not syntax.assignment_to(script, read):
+            if leaves or (is_bare and not _is_behind(script, read, name)):
+                place = where(script.span(read))
+                yield f"replace `{name}` at {place} with `getTools` and `executeTool`"
+
+
+def _converted_schemas(machine: Machine, script: Script) -> Iterator[str]:
+    for method in (standard.REGISTER, standard.PROVIDE):
+        for call in api_calls(machine, script, method):
+            for received in received_at(machine, Site(call.place, call)):
+                tool, at = received.term, received.at
+                if isinstance(tool, Obj) and "inputSchema" in tool.entries:
+                    found = terms.present(machine.attempt(tool.entries["inputSchema"].lazy.get))
+                    if any(as_schema(at, term) for term in found):
+                        place = where(tool.entries["inputSchema"].span)
+                        yield f"convert the schema at {place} to JSON Schema, as the polyfill does"
+
+
+def _installs_on_a_test(machine: Machine, scripts: list[Script]) -> bool:
+    """Some code runs only where the API is missing, as the start of a polyfill does."""
+    return any(
+        statement.type == "if_statement"
+        and syntax.operator(syntax.unwrap(syntax.field(statement, "condition"))) == "!"
+        and syntax.holds(syntax.field(statement, "condition"), point.node)
+        and any(
+            n.type == "call_expression"
+            for n in syntax.descendants(syntax.field(statement, "consequence"))
+        )
+        for script in scripts
+        for point in entry_points(machine.frame(script))
+        for statement in [syntax.statement_around(script, point.node)]
+    )

@@ -1,0 +1,115 @@
+"""Node has a `navigator` and no `document`, so a read that moves may need a new guard."""
+
+from tree_sitter import Node
+
+from webmcp_lint.discover.legacy.entry_points import EntryPoint
+from webmcp_lint.discover.lifecycle.conditions import behind
+from webmcp_lint.discover.lifecycle.routes import routes_to
+from webmcp_lint.discover.server.frameworks import framework_of
+from webmcp_lint.evaluate import Machine
+from webmcp_lint.source import syntax
+from webmcp_lint.source.guards import Guard, guards, in_try, requirements
+from webmcp_lint.source.kinds import is_page
+from webmcp_lint.source.scopes import lookup, references
+from webmcp_lint.source.script import Script
+
+_BROWSER_ONLY = ("window", "document")
+
+
+def tests_to_move(script: Script, moved: set[Node]) -> list[Node]:
+    """The `navigator` of each `typeof navigator` that guards nothing but the reads that move."""
+    tokens = [t for t in script.words("navigator") if t.type == "identifier" and t not in moved]
+    tests = [t for t in tokens if syntax.operator(syntax.in_context(script, t)[1]) == "typeof"]
+    others = [token for token in tokens if token not in tests]
+
+    def guards_only_moved(test: Node) -> bool:
+        function = syntax.function_around(script, test)
+        if lookup(script, test) or any(syntax.holds(function, other) for other in others):
+            return False
+        if any(_is_next_to(script, test, token) for token in moved):
+            return True
+        statement = syntax.statement_around(script, test)
+        names = [syntax.field(part, "name") for part in syntax.parts(statement)]
+        is_constant = statement.type == "lexical_declaration" and len(names) == 1
+        variable = lookup(script, names[0]) if is_constant else None
+        uses = references(variable) if variable and not script.is_instance else []
+        return bool(uses) and all(any(_is_next_to(script, u, t) for t in moved) for u in uses)
+
+    return list(filter(guards_only_moved, tests))
+
+
+def _is_next_to(script: Script, test: Node, read: Node) -> bool:
+    """The read is the first thing that the test lets through."""
+    own, other = (syntax.statement_around(script, node) for node in (test, read))
+    is_guarded = any(syntax.holds(guard.node, test) for guard in guards(script, read))
+    is_first = syntax.previous_statement(script, read) in (own, None)
+    return is_guarded and (own == other or is_first)
+
+
+def needs_guard(
+    machine: Machine, point: EntryPoint, points: list[EntryPoint], moved_tests: list[Node]
+) -> bool:
+    """Whether `document` may be missing at a read that got by without it."""
+    script, frame = point.script, machine.frame(point.script)
+    holder = syntax.unwrap(point.holder)
+    member = syntax.member_on(script, point.node)
+    if is_page(script.file.path) or script.outer:
+        return False
+    if member and not syntax.is_optional(member):
+        return False  # where it was reached on a server, it threw
+    if script.text(syntax.chain_start(holder)) == "window" or syntax.is_optional(point.node):
+        if holder.type != "identifier":
+            return False
+    tests = [guard for guard in guards(script, point.node, script.root) if guard.kind == "test"]
+    if any(_proves_a_browser(machine, script, test, points, moved_tests) for test in tests):
+        return False
+    sources = [part for test in tests for part in behind(frame.at(test.node))]
+    has_own_guard = any(
+        syntax.last_name(*part.place) == "navigator" or part.script.file is not script.file
+        for part in sources
+    )
+    if not (has_own_guard or _may_run_on_a_server(machine, script) or in_try(script, point.node)):
+        return False
+    return not all(route.effect or route.listener for route in routes_to(frame.at(point.node)))
+
+
+def _proves_a_browser(
+    machine: Machine, script: Script, guard: Guard, points: list[EntryPoint], moved: list[Node]
+) -> bool:
+    for leaf, wanted in requirements(script, guard):
+        variable = lookup(script, leaf) if leaf.type == "identifier" else None
+        if (
+            variable
+            and variable.start
+            and variable.keyword == "const"
+            and variable.script is script
+        ):
+            is_earlier = variable.start.end_byte < guard.node.start_byte
+            inner = Guard("test", variable.start, wanted)
+            if is_earlier and _proves_a_browser(machine, script, inner, points, moved):
+                return True
+        elif wanted and (
+            leaf in moved
+            or (script.text(leaf) in _BROWSER_ONLY and variable is None)
+            or any(point.node in (leaf, *_objects_of(leaf)) for point in points)
+        ):
+            return True
+    return False
+
+
+def _objects_of(node: Node) -> list[Node]:
+    found = []
+    while node.type in syntax.MEMBERS:
+        found.append(node := syntax.member_object(node))
+    return found
+
+
+def _may_run_on_a_server(machine: Machine, script: Script) -> bool:
+    project, path = machine.project, script.file.path
+    manifest = project.packages.manifest(project.packages.root_of_file(path))
+    tokens = (token for name in ("navigator", *_BROWSER_ONLY) for token in script.words(name))
+    return (
+        framework_of(project, path) is not None
+        or any(key in manifest for key in ("exports", "module", "peerDependencies"))
+        or any(syntax.operator(syntax.in_context(script, t)[1]) == "typeof" for t in tokens)
+    )

@@ -1,0 +1,79 @@
+"""The uses of the old API in a package, in groups of files that may share a page."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from webmcp_lint.discover.api_calls import ApiCall, api_calls
+from webmcp_lint.discover.legacy.entry_points import EntryPoint, entry_points
+from webmcp_lint.discover.legacy.old_methods import OldCall, old_calls
+from webmcp_lint.discover.lifecycle.calls import is_fallback
+from webmcp_lint.evaluate import Machine
+from webmcp_lint.model import standard
+from webmcp_lint.model.legacy import LegacyRead, MethodUse
+from webmcp_lint.model.surface import Package
+from webmcp_lint.source import syntax
+from webmcp_lint.source.script import Script
+
+_WORDS = (
+    *(standard.ENTRY_POINT, standard.TESTING_ENTRY_POINT, standard.REGISTER),
+    *standard.OLD_METHODS,
+)
+
+
+class Group(NamedTuple):
+    paths: set[str]
+    scripts: list[Script]
+    reads: dict[LegacyRead, list[EntryPoint]]
+    # The old calls that the code relies on, and those that are only a fallback.
+    calls: dict[MethodUse, list[OldCall]]
+    fallbacks: list[OldCall]
+
+    def registrations(self, machine: Machine) -> Iterator[ApiCall]:
+        """Less the retries, and the positional calls that only a shim takes."""
+        for script in self.scripts:
+            found = api_calls(machine, script, standard.REGISTER)
+            places = [call.place for call in found]
+            for call in found:
+                is_positional = len(syntax.arguments(call.place.node)) > 2
+                if not is_positional and not is_fallback(machine.at(call.place), places):
+                    yield call
+
+
+def groups_in(machine: Machine, package: Package) -> list[Group]:
+    project = machine.project
+    facts = [fact for fact in package.facts if isinstance(fact, LegacyRead | MethodUse)]
+    named = {path for word in _WORDS for path in project.mentioning(word)}
+    paths = {path for path in named if project.packages.root_of_file(path) == package.root}
+    paths |= {fact.span.file.path for fact in facts}
+    return [_group(machine, own, facts) for own in _by_page(machine, paths)]
+
+
+def _by_page(machine: Machine, paths: set[str]) -> list[set[str]]:
+    """A file that no plain page is seen to load may be on any."""
+    pages = {path: machine.project.pages.loading(path) for path in sorted(paths)}
+    if not all(own and all(p.endswith((".html", ".htm")) for p in own) for own in pages.values()):
+        return [paths]
+    found: list[set[str]] = []
+    for path, own in pages.items():
+        joined = [group for group in found if any(own & pages[other] for other in group)]
+        found = [*(group for group in found if group not in joined), {path}.union(*joined)]
+    return found
+
+
+def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse]) -> Group:
+    scripts = [script for path in sorted(paths) for script in machine.scripts_in(path)]
+    scripts = [s for s in scripts if any(s.mentions(w.encode()) for w in (*_WORDS, "unregister"))]
+    group = Group(paths, scripts, {}, {}, [])
+    reads = {span: f for f in facts if isinstance(f, LegacyRead) for span in (f.span, *f.others)}
+    uses = {fact.span: fact for fact in facts if isinstance(fact, MethodUse)}
+    for script in scripts:
+        frame = machine.frame(script)
+        for point in entry_points(frame):
+            if read := reads.get(script.span(point.node).first_line()):
+                group.reads.setdefault(read, []).append(point)
+        for old in old_calls(frame):
+            if use := uses.get(old.span):
+                group.calls.setdefault(use, []).append(old)
+            else:
+                group.fallbacks.append(old)
+    return group
