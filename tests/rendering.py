@@ -32,11 +32,11 @@ const compiling = (filter, compiler) => ({
 await build({
   stdin: { contents: entry, resolveDir: folder },
   outfile: `${folder}/node_modules/app.js`,
-  nodePaths: ["node_modules"],
+  nodePaths: ["node_modules", "../libraries/node_modules"],
   bundle: true,
   jsx: "automatic",
   plugins: [compiling(/\\.vue$/, vue), compiling(/\\.svelte$/, svelte)],
-  define: { "process.env.NODE_ENV": '"production"' },
+  define: { "process.env.NODE_ENV": JSON.stringify(mode) },
 });
 """
 MOUNTS = {
@@ -48,15 +48,17 @@ MOUNTS = {
 }
 
 
-def bundle(project, node, files):
+def bundle(project, node, files, mode="production"):
     """Write an index.html that renders the project's `App`."""
     kind = next(kind for kind in MOUNTS if f"App.{kind}" in files)
-    bundle_script(project, node, f'import App from "./App.{kind}"; {MOUNTS[kind]}')
+    bundle_script(project, node, f'import App from "./App.{kind}"; {MOUNTS[kind]}', mode)
 
 
-def bundle_script(project, node, entry):
+def bundle_script(project, node, entry, mode="production"):
     """Write an index.html that runs this module."""
-    script = f"const [folder, entry] = {json.dumps([str(project.path), entry])};{BUNDLE}"
+    script = (
+        f"const [folder, entry, mode] = {json.dumps([str(project.path), entry, mode])};{BUNDLE}"
+    )
     more = {"env": {"NODE_ENV": "production"}, "cwd": ROOT / "tests/node"}
     done = project.run("--input-type=module", command=node, input=script, **more)
     if "Could not resolve" in done.stderr and not os.environ.get("WEBMCP_LINT_ALL_TESTS"):

@@ -4,10 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from webmcp_lint.fixes import comments, keys, moves, tool_names
+from webmcp_lint.fixes.pins import with_new_hashes
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model import intents
 from webmcp_lint.model.findings import Fix
 from webmcp_lint.model.intents import Intent
+from webmcp_lint.model.legacy import Migrate
+
+
+def _migrate(intent: Migrate, shop: Workshop) -> Fix:
+    # Imported here, as code on today's API never needs it.
+    from webmcp_lint.fixes.migration.plan import migrate
+
+    return migrate(intent, shop)
 
 
 def _by_hand(intent: intents.ByHand, shop: Workshop) -> Fix:
@@ -27,12 +36,13 @@ _WRITERS: dict[type[Intent], Callable[[Any, Workshop], Fix]] = {
     intents.RenameTool: tool_names.rename,
     intents.Unquote: keys.unquote,
     intents.WrapSignal: moves.wrap_signal,
+    Migrate: _migrate,
 }
 
 
 def write(intent: Intent, shop: Workshop) -> Fix:
     """Raises `Withheld`."""
-    fix = _WRITERS[type(intent)](intent, shop)
+    fix = with_new_hashes(_WRITERS[type(intent)](intent, shop), shop.project)
     if not all(map(shop.project.is_shown, fix.paths)):
         raise Withheld("The fix also changes files outside the named paths.")
     return fix._replace(edits=tuple(sorted(set(fix.edits), key=lambda edit: edit.span.order)))

@@ -10,6 +10,7 @@ from webmcp_lint.model.behaviours import UNCONVERTED, Conversions, Outcome
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.polyfills import Polyfill
 from webmcp_lint.model.spans import Span
+from webmcp_lint.model.standard import PROVIDE
 from webmcp_lint.model.values import SchemaFault, Unknown
 from webmcp_lint.source import syntax
 
@@ -145,6 +146,8 @@ class RawSchema:
         if self._library or self._at.node.type not in syntax.CALLS:
             return bool(self._library and self._library.behaviour.reads_document)
         methods = terms.hosts(self._at.frame.attempt(syntax.callee(self._at.node)), "method")
+        if any(method.detail == PROVIDE for method in methods):
+            return False  # only a polyfill has it
         owners = [owner for m in methods if m.inner for owner in terms.hosts(m.inner, "context")]
         return not owners or any(owner.detail != "navigator" for owner in owners)
 

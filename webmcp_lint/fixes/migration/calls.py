@@ -5,6 +5,7 @@ from functools import partial
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.api_calls import api_calls
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.fixes.migration import registrations
 from webmcp_lint.fixes.migration.cleanups import HookCode
@@ -13,6 +14,7 @@ from webmcp_lint.fixes.migration.handles import Handle
 from webmcp_lint.fixes.migration.lifetimes import lifetimes_of
 from webmcp_lint.fixes.migration.provisions import Provision
 from webmcp_lint.fixes.migration.removals import extent_of
+from webmcp_lint.fixes.migration.schemas import can_be_adapted
 from webmcp_lint.fixes.migration.sites import Site, is_plain
 from webmcp_lint.fixes.migration.statements import statement_of
 from webmcp_lint.fixes.migration.stores import StoreCode
@@ -128,8 +130,12 @@ class Calls:
             self._is_checked(site),
         )
         polyfills = self._polyfills
-        if polyfills.may_supply(PROVIDE) and (signal or PROVIDE in polyfills.home_made):
-            provision.write_beside_the_old_call()
+        calls = (
+            c for c in api_calls(self._machine, site.script, PROVIDE) if c.place.node == site.call
+        )
+        adapts = polyfills.has_any and any(can_be_adapted(self._machine, call) for call in calls)
+        if polyfills.may_supply(PROVIDE) and (signal or adapts or PROVIDE in polyfills.home_made):
+            provision.write_beside_the_old_call(adapts)
         else:
             provision.write(self._store == "by-name")
 

@@ -49,7 +49,10 @@ class Declarations:
         return None
 
     def is_read_besides(self, moved: set[tuple[Script, Node]]) -> bool:
-        return any(
+        """Another package may lean on the declaration too."""
+        project = self._machine.project
+        roots = set(map(project.packages.root_of_file, project.mentioning(ENTRY_POINT)))
+        return len(roots) > 1 or any(
             point.owner != "document" and (script, point.node) not in moved
             for script in self._scripts
             for point in entry_points(self._machine.frame(script))
@@ -71,7 +74,7 @@ class Declarations:
         prefix = "declare " * (statement.type == "ambient_declaration")
         code = "{prefix}interface Document {{\n\t{member};\n}}"
         text = bench.style.code(code, prefix=prefix, member=bench.draft.text(member))
-        lines = f"\n{text}".replace("\n", f"\n{script.span(owner).indent}")
+        lines = "\n" + f"\n{text}".replace("\n", f"\n{script.span(owner).indent}")
         bench.draft.insert(owner.end_byte, lines, 5)
 
     def declare_in(self, script: Script, is_optional: bool) -> None:

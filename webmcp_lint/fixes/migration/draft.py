@@ -89,6 +89,9 @@ class Draft:
             file = self.script.file
             following = file.line_starts[file.line_of(end) :][:1]
             start, end = self._lead(node).start, following[0] if following else end
+            lines = range(file.line_of(start) - 1, file.line_of(end) + 1)
+            if lines[0] and not any(file.line_span(n).text for n in (lines[0], lines[-1])):
+                end = min(len(file.data), end + len(file.newline))  # two blank lines would meet
         elif self.script.data[end : end + 1] == b" ":
             end += 1
         self.replace_range(start, end, "")

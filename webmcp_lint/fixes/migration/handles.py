@@ -14,7 +14,7 @@ from webmcp_lint.source.scopes import lookup, references
 
 def handles_in(machine: Machine, calls: list[OldCall], sites: list[Site]) -> dict[Site, bool]:
     """The registrations whose results the calls use, and whether each is called as it is."""
-    found = {}
+    found: dict[Site, bool] = {}
     for old in calls:
         is_bare = syntax.member_name(*old.member) is None and old.member.node.type == "identifier"
         frames = [

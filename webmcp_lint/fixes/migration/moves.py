@@ -5,7 +5,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.legacy.entry_points import EntryPoint
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.fixes.migration import server_guards
-from webmcp_lint.fixes.migration.draft import Draft
+from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.standard import ENTRY_POINT
 from webmcp_lint.source import syntax
@@ -13,19 +13,33 @@ from webmcp_lint.source.scopes import lookup, references
 from webmcp_lint.source.script import Script
 
 _STANDS_ALONE = ("variable_declarator", "parenthesized_expression", "arguments", "return_statement")
+_FEW_READS = 2
+_GETTER = """function {name}() {{
+\treturn document.modelContext ?? navigator.modelContext;
+}}"""
 _UNCHECKED = ("any", "unknown")
 
 
 class Move:
-    """With `keeps_fallback`, each read still tries `navigator`, where a polyfill may be."""
+    """With `keeps_fallback`, each read still tries `navigator`, where a polyfill may be.
+
+    `is_declared` tells whether the project has its own types for the entry point.
+    """
 
     def __init__(
-        self, machine: Machine, draft: Draft, points: list[EntryPoint], keeps_fallback: bool
+        self,
+        machine: Machine,
+        bench: Workbench,
+        points: list[EntryPoint],
+        keeps_fallback: bool,
+        is_declared: bool,
     ) -> None:
+        self._is_declared = is_declared
         self.is_safe = True
         # TypeScript must be told that `document` has the API.
         self.needs_declaration = False
-        self._draft = draft
+        self._bench = bench
+        self._draft = draft = bench.draft
         self._script = script = draft.script
         self._points = points
         self._keeps_fallback = keeps_fallback
@@ -71,6 +85,9 @@ class Move:
 
     def _move(self, point: EntryPoint, holder: Node, needs_guard: bool) -> None:
         draft, node, style = self._draft, point.node, self._draft.style
+        if not needs_guard and self._is_one_of_many(point):
+            draft.replace(node, self._bench.helper("getModelContext", node, _GETTER) + "()")
+            return
         is_pattern = node.type == "variable_declarator"
         target = point.holder if is_pattern else node
         old = draft.text(target)
@@ -92,6 +109,14 @@ class Move:
             new = style.code('"{key}" in document ? {a} : {b}', key=ENTRY_POINT, a=new, b=old)
         elif self._keeps_fallback:
             new = f"{new} {'||' if is_test else '??'} {old}"
+        above = self._script.parent(node) or node
+        if needs_guard and is_tested and syntax.operator(above) == "!" and not is_test:
+            new = f"({new})" if self._keeps_fallback else new
+            new = style.code('typeof document === "undefined" || !{read}', read=new)
+            outer = self._script.parent(above) or above
+            fits = outer.type in _STANDS_ALONE or syntax.operator(outer) == "||"
+            draft.replace(above, new if fits else f"({new})")
+            return
         if needs_guard and is_tested:
             new = f"({new})" if self._keeps_fallback else new
             new = style.code('typeof document !== "undefined" && {read}', read=new)
@@ -99,6 +124,12 @@ class Move:
             draft.replace(target, self._bracketed(target, new, is_test, needs_guard and is_tested))
         if draft.text(target).startswith("(") and not old.startswith("("):
             draft.wrap(target, _stop_before(self._script, target), "")
+
+    def _is_one_of_many(self, point: EntryPoint) -> bool:
+        """Plain reads that would each get the same fallback share a function."""
+        plain = [p for p in self._points if self._script.text(p.node) == f"navigator.{ENTRY_POINT}"]
+        is_untyped = not self._draft.style.is_typed and not self._script.is_attribute
+        return self._keeps_fallback and is_untyped and point in plain and len(plain) > _FEW_READS
 
     def _bracketed(self, node: Node, text: str, is_test: bool, is_conjunction: bool) -> str:
         script = self._script
@@ -133,7 +164,10 @@ class Move:
         ]
         if not casts:
             is_read = syntax.operator(point.node) != "in" and not _is_cast_to_any(script, inner)
-            self.needs_declaration |= draft.style.is_typed and is_read
+            if draft.style.is_typed and is_read and self._keeps_fallback and not self._is_declared:
+                draft.wrap(inner, "(", " as unknown as Navigator)")
+            else:
+                self.needs_declaration |= draft.style.is_typed and is_read
         elif casts[0].type != "as_expression":
             self.is_safe = self.is_safe and script.text(casts[0]).startswith("<any>")
         elif script.text(wanted := syntax.parts(casts[0])[-1]) not in _UNCHECKED:

@@ -7,13 +7,12 @@ from tree_sitter import Node
 from webmcp_lint.discover.api_calls import api_calls, contexts_in
 from webmcp_lint.discover.legacy.entry_points import entry_points
 from webmcp_lint.discover.legacy.old_methods import is_guarded
-from webmcp_lint.discover.registrations.definitions import received_at
-from webmcp_lint.discover.registrations.sites import Site
-from webmcp_lint.evaluate import Machine, Obj, as_schema, terms
+from webmcp_lint.evaluate import Machine
+from webmcp_lint.fixes.migration.schemas import can_be_adapted, raw_schemas
 from webmcp_lint.fixes.migration.sites import where
 from webmcp_lint.model import standard
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.surface import BadCall, Package, Tool
+from webmcp_lint.model.surface import BadCall, Package, Problem, Tool
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, in_try
 from webmcp_lint.source.scopes import lookup, references
@@ -31,6 +30,11 @@ def obstacles(
         if tool.handler and tool.handler.asks_user and _loses_its_question(machine, tool):
             place = where(tool.handler.asks_user)
             yield f"replace `{standard.CONFIRM}` at {place} with the page's own dialog"
+    yield from _registered_twice(tools)
+    yield from _beside_unread_tools(machine, package, scripts)
+    installs = _installs_on_a_test(machine, scripts)
+    # A script that only asks whether the API is there leaves the tools where they are.
+    leaves = leaves and (installs or any(_registers(machine, script) for script in scripts))
     for script in scripts:
         yield from _unknown_receivers(machine, script)
         yield from _foreign_methods(machine, script, leaves)
@@ -39,13 +43,51 @@ def obstacles(
     if not leaves:
         return
     for tool in tools:
-        if tool.library and tool.owners != {"document"} and _installs_on_a_test(machine, scripts):
+        if tool.library and tool.owners != {"document"} and installs:
             yield f"upgrade {tool.library.label}, which needs the polyfill"
         elif not tool.library and tool.definition.lacks("execute"):
             yield f"give the tool at {where(tool.span)} an `execute`"
     for fact in package.facts:
         if isinstance(fact, BadCall) and fact.span.file.path in paths:
             yield f"mend the call at {where(fact.span)}, which only the polyfill may take"
+
+
+def _registers(machine: Machine, script: Script) -> bool:
+    return any(api_calls(machine, script, m) for m in (standard.REGISTER, standard.PROVIDE))
+
+
+def _registered_twice(tools: list[Tool]) -> Iterator[str]:
+    """One copy works today, and the move would wake the other."""
+    working = {
+        (tool.name, r.span.file.path)
+        for tool in tools
+        for r in tool.registrations
+        if r.owners == {"document"} or tool.kind == "form"
+    }
+    for tool in tools:
+        for dead in (r for r in tool.registrations if r.owners == {"navigator"}):
+            path = dead.span.file.path
+            if tool.name and any(name == tool.name and other != path for name, other in working):
+                yield f"remove the second {tool.label} at {where(dead.span)}"
+
+
+def _beside_unread_tools(
+    machine: Machine, package: Package, scripts: list[Script]
+) -> Iterator[str]:
+    """The tools that wake might take the names of working ones."""
+    unread = {fact.span for fact in package.facts if isinstance(fact, Problem)}
+    unread |= {r.span for tool in package.tools if tool.name is None for r in tool.registrations}
+    calls = [
+        call
+        for script in scripts
+        for method in (standard.REGISTER, standard.PROVIDE)
+        for call in api_calls(machine, script, method)
+    ]
+    dead = {call.place.script.file for call in calls if call.owners == {"navigator"}}
+    for script, node in (call.place for call in calls if call.owners == {"document"}):
+        span = script.span(syntax.callee(node))
+        if dead - {script.file} and any(span.contains(other) for other in unread):
+            yield f"see that no name clashes with the tools that {where(span)} already registers"
 
 
 def _loses_its_question(machine: Machine, tool: Tool) -> bool:
@@ -124,18 +166,14 @@ def _testing_api(script: Script, leaves: bool) -> Iterator[str]:
             if leaves or (is_bare and not _is_behind(script, read, name)):
                 place = where(script.span(read))
                 yield f"replace `{name}` at {place} with `getTools` and `executeTool`"
+                return
 
 
 def _converted_schemas(machine: Machine, script: Script) -> Iterator[str]:
     for method in (standard.REGISTER, standard.PROVIDE):
         for call in api_calls(machine, script, method):
-            for received in received_at(machine, Site(call.place, call)):
-                tool, at = received.term, received.at
-                if isinstance(tool, Obj) and "inputSchema" in tool.entries:
-                    found = terms.present(machine.attempt(tool.entries["inputSchema"].lazy.get))
-                    if any(as_schema(at, term) for term in found):
-                        place = where(tool.entries["inputSchema"].span)
-                        yield f"convert the schema at {place} to JSON Schema, as the polyfill does"
+            if (raw := raw_schemas(machine, call)) and not can_be_adapted(machine, call):
+                yield f"convert the schema at {where(raw[0])} to JSON Schema, as the polyfill does"
 
 
 def _installs_on_a_test(machine: Machine, scripts: list[Script]) -> bool:

@@ -1,5 +1,7 @@
 """One fix: the moves, the calls, their feature tests and their types."""
 
+import os
+
 from tree_sitter import Node
 
 from webmcp_lint.discover.api_calls import MCP_SDK, ApiCall
@@ -11,14 +13,13 @@ from webmcp_lint.fixes.migration.declarations import Declarations
 from webmcp_lint.fixes.migration.handles import handles_in
 from webmcp_lint.fixes.migration.moves import Move
 from webmcp_lint.fixes.migration.obstacles import obstacles
-from webmcp_lint.fixes.migration.sites import Site, site_of, where
-from webmcp_lint.fixes.migration.survey import Group
+from webmcp_lint.fixes.migration.sites import Site, registration_site, site_of, where
+from webmcp_lint.fixes.migration.survey import Group, unlinted_readers
 from webmcp_lint.fixes.migration.workbench import Workbench
-from webmcp_lint.fixes.workshop import Withheld
+from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.legacy import LegacyRead, MethodUse
-from webmcp_lint.model.surface import Package
 from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
 
@@ -31,12 +32,12 @@ class Patch:
     def __init__(
         self,
         machine: Machine,
-        package: Package,
+        shop: Workshop,
         groups: list[Group],
         uses: set[LegacyRead | MethodUse],
     ) -> None:
         self._machine = machine
-        self._package = package
+        self._package = package = shop.package
         self._groups = groups
         self._uses = uses
         self._benches: dict[Script, Workbench] = {}
@@ -44,6 +45,7 @@ class Patch:
         self._still_called: set[str] = set()
         self._scripts = [script for group in groups for script in group.scripts]
         self._types = Declarations(machine, self._scripts, self._bench)
+        self._unlinted = unlinted_readers(shop)
         polyfills = package.polyfills
         self._keeps_fallback = polyfills.serves_only_navigator
         self._leaves_polyfill = self._keeps_fallback or any(
@@ -62,6 +64,9 @@ class Patch:
             title = "Migrate to `registerTool` and `AbortController`"
         elif self._keeps_fallback:
             title = "Look on `document` first"
+        if self._unlinted:
+            title += f"; `{os.path.basename(self._unlinted[0])}` must follow by hand"
+            self._is_safe = False
         return Fix(title, tuple(edits), self._is_safe)
 
     def _bench(self, script: Script) -> Workbench:
@@ -107,14 +112,18 @@ class Patch:
         every = {read: points for group in self._groups for read, points in group.reads.items()}
         chosen = [point for read, points in every.items() if read in self._uses for point in points]
         undeclared = []
+        is_declared = bool(self._types.on("Navigator") or self._types.on("Document"))
         for script in dict.fromkeys(point.script for point in chosen):
             points = [point for point in chosen if point.script is script]
-            move = Move(self._machine, self._bench(script).draft, points, self._keeps_fallback)
+            move = Move(
+                self._machine, self._bench(script), points, self._keeps_fallback, is_declared
+            )
             self._is_safe &= move.is_safe
             undeclared += [script] * move.needs_declaration
         if undeclared and not self._types.on("Document"):
             moved = {(point.script, point.node) for point in chosen}
-            self._declare(undeclared, self._keeps_fallback or self._types.is_read_besides(moved))
+            is_still_read = self._keeps_fallback or bool(self._unlinted)
+            self._declare(undeclared, is_still_read or self._types.is_read_besides(moved))
 
     def _declare(self, scripts: list[Script], is_still_read: bool) -> None:
         """TypeScript must know `document.modelContext` as it knew `navigator.modelContext`."""
@@ -122,9 +131,8 @@ class Patch:
         self._is_safe &= not self._has_typed_packages(scripts[0])
         if member and project.is_shown(member.script.file.path):
             self._types.copy_to_document(member, is_still_read)
-        elif member or self._package.polyfills.published:
-            if member or self._keeps_fallback:
-                self._types.declare_in(scripts[0], not member or syntax.has_token(member.node, "?"))
+        elif member:
+            self._types.declare_in(scripts[0], syntax.has_token(member.node, "?"))
         else:
             self._is_safe &= all(self._types.is_narrowed(script) for script in scripts)
 
@@ -150,10 +158,13 @@ class Patch:
             self._retarget_tests(group, [], [])
             return []
         self._is_safe = False
-        found = [*group.registrations(machine)]
-        registers = [
-            Site("register", *call.place, *syntax.arguments(call.place.node)[:1]) for call in found
+        # What is registered on `document` was never within reach of a call on `navigator`.
+        is_apart = all(old.owners == {"navigator"} for old in olds)
+        is_apart = is_apart and not self._package.polyfills.has_any
+        found = [
+            c for c in group.registrations(machine) if not is_apart or c.owners != {"document"}
         ]
+        registers = [registration_site(call) for call in found]
         named = [old for old in olds if old.method != "unregister"]
         sites = [site_of(machine, old) for old in dict.fromkeys(named)]
         removals = [site for site in sites if site.kind in ("remove", "clear")]

@@ -35,9 +35,8 @@ class _Plan:
         groups = groups_in(self._machine, shop.package)
         # A signal in one place would pass off a guarded old call in another as a fallback.
         with_calls = [group for group in groups if group.calls]
-        self._offer(
-            with_calls, [use for group in with_calls for use in (*group.reads, *group.calls)]
-        )
+        together: list[Use] = [read for group in with_calls for read in group.reads]
+        self._offer(with_calls, [*together, *(use for group in with_calls for use in group.calls)])
         for group in (group for group in groups if not group.calls):
             is_one = shop.package.polyfills.has_any or not all(
                 map(_is_guarded, group.reads.values())
@@ -50,9 +49,7 @@ class _Plan:
         if not self._wanted.intersection(uses):
             return
         try:
-            outcome: Fix | str = Patch(
-                self._machine, self._shop.package, groups, self._chosen(uses)
-            ).fix()
+            outcome: Fix | str = Patch(self._machine, self._shop, groups, self._chosen(uses)).fix()
         except Withheld as reason:
             outcome = str(reason)
         self.outcomes |= dict.fromkeys(uses, outcome)

@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from webmcp_lint.fixes.migration import registrations
 from webmcp_lint.fixes.migration.registrations import scope_for, statement_for
-from webmcp_lint.fixes.migration.sites import Site, is_plain
+from webmcp_lint.fixes.migration.schemas import ADAPTED
+from webmcp_lint.fixes.migration.sites import Site, is_plain, name_node
 from webmcp_lint.fixes.migration.statements import is_dropped
 from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
@@ -56,7 +57,7 @@ class Provision:
         else:
             self._each_of_a_list()
 
-    def write_beside_the_old_call(self) -> None:
+    def write_beside_the_old_call(self, adapts_schemas: bool) -> None:
         """An old polyfill ignores signals, so it still gets its own call."""
         bench, site, code = self._bench, self._site, self._bench.style.code
         statement = statement_for(site)
@@ -77,19 +78,21 @@ class Provision:
         context = context or f"{{ tools: {tools} }}"
         waits = "await " * (not is_dropped(site.script, site.call))
         each = self._mapping(receiver, f"{tools}{'.tools' * site.is_wrapped}")
+        if adapts_schemas:
+            each = self._adapting(receiver, f"{tools}{'.tools' * site.is_wrapped}")
         text = code(
-            "if ({test}) {{\n\t// The polyfill does not know of signals.\n\t{old};\n}} else {{\n"
+            "if ({test}) {{\n\t// Only the polyfill has this.\n\t{old};\n}} else {{\n"
             "\t{waits}Promise.all(\n\t\t{each},\n\t){handler};\n}}",
             test=f"{receiver}{self._dot}{PROVIDE}",
             old=f"{waits}{receiver}.{PROVIDE}({context})",
             waits=waits,
-            each=each,
+            each=each.replace("\n", "\n" + bench.style.indent * 2),
             handler=self._handler,
         )
         bench.statements.replace(statement, text)
 
     def _name_of(self, item: Node) -> str | None:
-        found = registrations.name_node(self._site.script, item)
+        found = name_node(self._site.script, item)
         if not found or not is_plain(found[0]):
             return None
         return self._bench.draft.text(found[0]) + ("" if found[1] else ".name")
@@ -117,6 +120,12 @@ class Provision:
     def _mapping(self, receiver: str, tools: str) -> str:
         before, after = self._call(receiver, f"{self._item}.name")
         return f"{tools}.map(({self._item}) => {before}{self._item}{after})"
+
+    def _adapting(self, receiver: str, tools: str) -> str:
+        style, (before, after) = self._bench.style, self._call(receiver, f"{self._item}.name")
+        types = {"unknown": style.typed(": unknown"), "never": style.typed(" as never")}
+        call = before + style.code(ADAPTED, tool=self._item, **types) + after
+        return f"{tools}.map(({self._item}) => {call})"
 
     def _each_in_place(self, items: list[Node], names: list[str]) -> None:
         bench, site, listed = self._bench, self._site, self._tools

@@ -38,10 +38,9 @@ def _passes_on(script: Script, node: Node, above: Node) -> bool:
         return True
     if above.type == "statement_block":
         return len(syntax.parts(above)) == 1
-    is_catch = syntax.member_name(script, above) == "catch" or (
+    return syntax.member_name(script, above) == "catch" or (
         syntax.member_name(script, node) == "catch" and above.type == "call_expression"
     )
-    return is_catch
 
 
 def _only_logs(script: Script, attempt: Node) -> bool:

@@ -6,14 +6,20 @@ from webmcp_lint.discover.legacy.entry_points import EntryPoint
 from webmcp_lint.discover.lifecycle.conditions import behind
 from webmcp_lint.discover.lifecycle.routes import routes_to
 from webmcp_lint.discover.server.frameworks import framework_of
-from webmcp_lint.evaluate import Machine
+from webmcp_lint.evaluate import Machine, Outside, Term
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import Guard, guards, in_try, requirements
 from webmcp_lint.source.kinds import is_page
+from webmcp_lint.source.placeholders import front_matter
 from webmcp_lint.source.scopes import lookup, references
 from webmcp_lint.source.script import Script
 
 _BROWSER_ONLY = ("window", "document")
+# What bundlers and frameworks set, each with its value in a browser.
+_FLAGS = {
+    **dict.fromkeys(("import.meta.client", "process.client", "process.browser"), True),
+    **dict.fromkeys(("import.meta.server", "process.server", "import.meta.env.SSR"), False),
+}
 
 
 def tests_to_move(script: Script, moved: set[Node]) -> list[Node]:
@@ -53,7 +59,7 @@ def needs_guard(
     script, frame = point.script, machine.frame(point.script)
     holder = syntax.unwrap(point.holder)
     member = syntax.member_on(script, point.node)
-    if is_page(script.file.path) or script.outer:
+    if _is_for_browsers_only(machine, script):
         return False
     if member and not syntax.is_optional(member):
         return False  # where it was reached on a server, it threw
@@ -88,10 +94,14 @@ def _proves_a_browser(
             inner = Guard("test", variable.start, wanted)
             if is_earlier and _proves_a_browser(machine, script, inner, points, moved):
                 return True
-        elif wanted and (
-            leaf in moved
-            or (script.text(leaf) in _BROWSER_ONLY and variable is None)
-            or any(point.node in (leaf, *_objects_of(leaf)) for point in points)
+        elif _FLAGS.get(script.text(leaf)) == wanted or (
+            wanted
+            and (
+                leaf in moved
+                or _is_sveltekits_flag(machine.frame(script).attempt(leaf))
+                or (script.text(leaf) in _BROWSER_ONLY and variable is None)
+                or any(point.node in (leaf, *_objects_of(leaf)) for point in points)
+            )
         ):
             return True
     return False
@@ -113,3 +123,15 @@ def _may_run_on_a_server(machine: Machine, script: Script) -> bool:
         or any(key in manifest for key in ("exports", "module", "peerDependencies"))
         or any(syntax.operator(syntax.in_context(script, t)[1]) == "typeof" for t in tokens)
     )
+
+
+def _is_sveltekits_flag(term: Term) -> bool:
+    return isinstance(term, Outside) and (term.module, term.name) == ("$app/environment", "browser")
+
+
+def _is_for_browsers_only(machine: Machine, script: Script) -> bool:
+    path = script.file.path
+    if path.endswith(".astro"):
+        return script.extent != front_matter(script.file)
+    is_classic = not script.is_module and bool(machine.project.pages.loading(path))
+    return is_page(path) or script.outer is not None or is_classic

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.api_calls import ApiCall
 from webmcp_lint.discover.legacy.old_methods import OldCall
 from webmcp_lint.evaluate import Arr, Frame, Machine, Obj, Place, Term, runs_of, terms
 from webmcp_lint.fixes.workshop import Withheld
@@ -75,6 +76,11 @@ def is_plain(node: Node) -> bool:
         return all(is_plain(syntax.parts(part)[0]) for part in syntax.substitutions(node))
     is_simple = node.type == "subscript_expression" or syntax.operator(node) in ("+", "??", "||")
     return all(map(is_plain, syntax.parts(node))) if is_simple else node.type in _PLAIN
+
+
+def registration_site(call: ApiCall) -> Site:
+    script, node = call.place
+    return Site("register", script, node, next(iter(syntax.arguments(node)), None))
 
 
 def site_of(machine: Machine, old: OldCall) -> Site:

@@ -8,10 +8,13 @@ from webmcp_lint.discover.legacy.entry_points import EntryPoint, entry_points
 from webmcp_lint.discover.legacy.old_methods import OldCall, old_calls
 from webmcp_lint.discover.lifecycle.calls import is_fallback
 from webmcp_lint.evaluate import Machine
+from webmcp_lint.fixes.unread_text import mentions, unlinted_files, whole
+from webmcp_lint.fixes.workshop import Workshop
 from webmcp_lint.model import standard
 from webmcp_lint.model.legacy import LegacyRead, MethodUse
 from webmcp_lint.model.surface import Package
 from webmcp_lint.source import syntax
+from webmcp_lint.source.kinds import is_minified
 from webmcp_lint.source.script import Script
 
 _WORDS = (
@@ -77,3 +80,14 @@ def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse
             else:
                 group.fallbacks.append(old)
     return group
+
+
+def unlinted_readers(shop: Workshop) -> list[str]:
+    """Tests and excluded files that may read the API on `navigator`, or mock it there."""
+    files = unlinted_files(shop.package.root, shop, only_source=True)
+    return [
+        file.path
+        for file in files
+        if all(any(mentions(whole(file), word)) for word in (standard.ENTRY_POINT, "navigator"))
+        and not is_minified(file.data)
+    ]

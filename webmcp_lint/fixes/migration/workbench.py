@@ -111,11 +111,16 @@ class Workbench:
         script = self.script
         statements = syntax.parts(self._home())
         first = min(user.start_byte for user in self._users)
-        anchor = next(s for s in statements if first < s.end_byte or _may_run_code(s))
+        is_hoisted = all(code.startswith(("function", "//")) for code in self._helper_code)
+        anchor = next(
+            s for s in statements if first < s.end_byte or (not is_hoisted and _may_run_code(s))
+        )
         while (above := anchor.prev_named_sibling) and _describes(script, above, anchor):
             anchor = above
         indent, above = self.statements.indent(anchor), anchor.prev_named_sibling
-        text = "\n\n".join(self._helper_code) + "\n\n"
+        text = (
+            "\n\n".join(sorted(self._helper_code, key=lambda code: code.startswith("//"))) + "\n\n"
+        )
         if not self.draft.starts_line(anchor) or _touches(script, above, anchor):
             text = "\n" + text
         text = "\n".join(indent + line if line else line for line in text.split("\n"))
