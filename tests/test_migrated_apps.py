@@ -19,11 +19,12 @@ MUST_BE_SILENT = {*RULES.split(","), "missing-teardown", "stale-state", "unconve
 # An old polyfill has an API for tests in place of `getTools`.
 CALL_EACH = """async () => {
   await new Promise((resolve) => setTimeout(resolve, 100));
-  const old = !document.modelContext && navigator.modelContextTesting;
-  const tools = await (old ? old.listTools() : document.modelContext.getTools());
+  const context = document.modelContext;
+  const old = !context && navigator.modelContextTesting;
+  const tools = await (old ? old.listTools() : context.getTools());
   const call = (tool) => old
     ? old.executeTool(tool.name, "{}")
-    : document.modelContext.executeTool(tool, {}).catch(() => document.modelContext.executeTool(tool, "{}"));
+    : context.executeTool(tool, {}).catch(() => context.executeTool(tool, "{}"));
   const text = (result) => (/^\\{/.test(result) ? JSON.parse(result).content[0].text : result);
   const lines = tools.map(async (tool) => `${tool.name}=${text(await call(tool))}`);
   return (await Promise.all(lines)).sort().join(" ");
@@ -71,4 +72,4 @@ def test_a_migrated_app_works(project, need, open_tab, kind, case):
         # Only in development does React's StrictMode run each effect twice.
         bundle(project, need("node"), files, "development")
     for native in (True, False) if "polyfill" in case else (True,):
-        assert steps_of(open_tab(native=native)) == (case["steps"], []), code
+        assert steps_of(open_tab(native=native)) == (case["steps"], []), (native, code)

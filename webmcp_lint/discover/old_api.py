@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from webmcp_lint.discover.legacy.old_methods import NewerWays, is_fallback
+from webmcp_lint.discover.legacy.old_methods import NewerWays, OldCall, is_fallback
 from webmcp_lint.discover.scan import FileScan
 from webmcp_lint.model.legacy import LegacyRead, MethodUse, NavigatorFirst
-from webmcp_lint.model.surface import Fact
+from webmcp_lint.model.standard import PROVIDE
+from webmcp_lint.model.surface import Fact, Problem
 
 
 def old_api(scans: list[FileScan]) -> Iterator[Fact]:
@@ -15,11 +16,16 @@ def old_api(scans: list[FileScan]) -> Iterator[Fact]:
         lists=any(scan.lists for scan in scans),
         reads_document=False,
     )
+    calls = [(old, scan) for scan in scans for old in scan.old_calls]
+    lone = {old for old, _ in calls if old.method == PROVIDE and _gives_other_tools(old, scans)}
+    lone_scripts = {old.member.script for old in lone}
     relied_on = [
         old
-        for scan in scans
-        for old in scan.old_calls
-        if not is_fallback(old, newer._replace(reads_document=scan.reads_document))
+        for old, scan in calls
+        for registers in [newer.registers and old.member.script not in lone_scripts]
+        if not is_fallback(
+            old, newer._replace(registers=registers, reads_document=scan.reads_document)
+        )
     ]
     yield from (MethodUse(old.method, old.span, old.guarded, old.owners) for old in relied_on)
     for scan in scans:
@@ -29,3 +35,19 @@ def old_api(scans: list[FileScan]) -> Iterator[Fact]:
                 point.script.span(point.node).first_line() for point in scan.legacy_reads
             )
             yield LegacyRead(first, tuple(others))
+
+
+def _gives_other_tools(old: OldCall, scans: list[FileScan]) -> bool:
+    """No `registerTool` has any of its tools, so it is no fallback for one."""
+    everything = [found for scan in scans for found in scan.occurrences]
+    registered = {found.tool.name for found in everything if not found.replaces_all}
+    own = {
+        found.tool.name
+        for found in everything
+        if any(made.span.contains(old.span) for made in found.tool.registrations)
+    }
+    is_all_read = not any(isinstance(fact, Problem) for scan in scans for fact in scan.facts)
+    is_for_old_browsers = old.on_navigator and any(scan.reads_document for scan in scans)
+    if is_for_old_browsers or not is_all_read:
+        return False
+    return bool(own) and None not in own | registered and own.isdisjoint(registered)

@@ -180,7 +180,7 @@ class Calls:
         if comments:
             statement = first if is_statement else statement_of(script, first)
             bench.statements.before(statement or registrations.statement_for(sites[0]), *comments)
-        bench.delete(first, abort + bench.style.semicolon * is_statement)
+        bench.delete(first, abort)
         for extent in others:
             bench.delete(extent)
 

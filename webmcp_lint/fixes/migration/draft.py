@@ -12,6 +12,8 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
 
+# A line that starts with one of these continues the line before it.
+CONTINUES = tuple("([`+-<")
 # Lines that start inside these are a part of a value.
 _VERBATIM = ("template_string", "string")
 
@@ -77,15 +79,32 @@ class Draft:
         span = self.script.span(node)
         return Span(span.file, span.file.line_span(span.line).start, span.start)
 
+    def end_of(self, statement: Node) -> int:
+        """Before a `;` that only opens the next line."""
+        stop = _last_token(statement)
+        if stop.type == ";" and not self._lead(stop).text.strip() and stop.prev_sibling:
+            return stop.prev_sibling.end_byte
+        return statement.end_byte
+
+    def replace_statement(self, statement: Node, expression: str) -> None:
+        end = self.end_of(statement)
+        is_stopped = end == statement.end_byte and _last_token(statement).type == ";"
+        following = statement.next_named_sibling
+        is_joined = following and following.type != "comment" and not self.starts_line(following)
+        is_continued = following and self.script.text(following).startswith(CONTINUES)
+        needs_stop = end == statement.end_byte and (is_stopped or is_joined or is_continued)
+        stop = ";" if needs_stop else self.style.semicolon
+        self.replace_range(statement.start_byte, end, expression + stop)
+
     def remove(self, node: Node) -> None:
         """With its lines, if it has them to itself. Its comments stay."""
-        indent, start, end = self.script.span(node).indent, node.start_byte, node.end_byte
+        indent, start, end = self.script.span(node).indent, node.start_byte, self.end_of(node)
         comments = [self.script.text(c) for c in comments_in(node)]
         if comments:
             ending = "" if self.ends_line(node) else f"\n{indent}"
-            self.replace(node, f"\n{indent}".join(comments) + ending)
+            self.replace_range(start, end, f"\n{indent}".join(comments) + ending)
             return
-        if not self._lead(node).text.strip() and self.ends_line(node):
+        if not self._lead(node).text.strip() and self.ends_line(node) and end == node.end_byte:
             file = self.script.file
             following = file.line_starts[file.line_of(end) :][:1]
             start, end = self._lead(node).start, following[0] if following else end
@@ -126,6 +145,12 @@ class Draft:
             )
             for c in merged
         ]
+
+
+def _last_token(node: Node) -> Node:
+    while node.children:
+        node = node.children[-1]
+    return node
 
 
 def _order(change: _Change) -> tuple[int, bool, float]:

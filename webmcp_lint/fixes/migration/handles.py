@@ -30,7 +30,16 @@ def handles_in(machine: Machine, calls: list[OldCall], sites: list[Site]) -> dic
             place = where(old.member.span)
             raise Withheld(f"It is not known which tool `unregister` at {place} removes.")
         found |= dict.fromkeys(own, is_bare)
-    return found
+    is_function = any(found.values())
+    return {site: is_function for site in sites if found and _is_stored(site)} | found
+
+
+def _is_stored(site: Site) -> bool:
+    """Where some results are handles, one that is kept for later is one too."""
+    above = syntax.in_context(site.script, site.call)[1]
+    taken = syntax.call_taking(site.script, site.call)
+    is_added = taken and syntax.callee_name(site.script, taken[0]) in ("push", "add", "set")
+    return bool(is_added) or above.type in ("variable_declarator", "assignment_expression")
 
 
 def _source_of_pattern(old: OldCall) -> Node:

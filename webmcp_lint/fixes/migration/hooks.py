@@ -48,7 +48,7 @@ def hook_around(machine: Machine, place: Place) -> Hook | None:
             return _called_hook(machine, script, function, taken[0])
         if syntax.method_name(script, function) in machine.models.mount_methods:
             is_own = syntax.owner_of_this(script, node) == function
-            return _method_hook(script, function) if is_own else None
+            return _method_hook(machine, script, function) if is_own else None
     return None
 
 
@@ -91,10 +91,10 @@ def _hook_name(machine: Machine, script: Script, call: Node) -> str:
     return next((term.path[-1] for term in found if isinstance(term, Outside) and term.path), "")
 
 
-def _method_hook(script: Script, function: Node) -> Hook | None:
+def _method_hook(machine: Machine, script: Script, function: Node) -> Hook | None:
     body = script.parent(function) or function
     undoers = _UNDONE_BY.get(syntax.method_name(script, function) or "", ())
-    if function.type != "method_definition" or not undoers:
+    if function.type != "method_definition" or not undoers or syntax.parameters(function):
         return None
     if body.type == "object" and script.language != "javascript":
         return None  # there is no place to declare the controller
@@ -111,7 +111,13 @@ def _method_hook(script: Script, function: Node) -> Hook | None:
     ]
     if not others and any(parent not in _BARE_PARENTS for parent in parents):
         return None
+    if not others and body.type == "object" and not _is_vue_3(machine, script.file.path):
+        return None  # others have a `mounted` too, and another name for its opposite
     return Hook("method", script, function, function, tuple(others[:1]), undoers[0])
+
+
+def _is_vue_3(machine: Machine, path: str) -> bool:
+    return path.endswith(".vue") and not machine.project.version_of("vue", path).satisfies("<3")
 
 
 def is_nothing(script: Script, result: Node) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from webmcp_lint.fixes.migration import registrations
+from webmcp_lint.fixes.migration.draft import comments_in
 from webmcp_lint.fixes.migration.registrations import scope_for, statement_for
 from webmcp_lint.fixes.migration.schemas import ADAPTED
 from webmcp_lint.fixes.migration.sites import Site, is_plain, name_node
@@ -136,12 +137,22 @@ class Provision:
         if items[1:]:
             for item, (before, after) in zip(items, calls, strict=True):
                 bench.draft.wrap(item, before, after)
+            if "\n" not in site.script.text(listed) and not comments_in(listed):
+                self._one_on_each_line(items)
             self._around(kept, "Promise.all(", f"){self._handler}")
         elif self._may_give_no_promise and self._handler:
             before, after = calls[0]
             self._around(kept, f"Promise.resolve({before}", f"{after}){self._handler}")
         else:
             self._around(kept, calls[0][0], calls[0][1] + self._handler)
+
+    def _one_on_each_line(self, items: list[Node]) -> None:
+        draft, indent = self._bench.draft, self._indent()
+        start, comma = self._tools.start_byte + 1, ""
+        for item in items:
+            draft.replace_range(start, item.start_byte, f"{comma}\n{indent}{draft.style.indent}")
+            start, comma = item.end_byte, ","
+        draft.replace_range(start, self._tools.end_byte, f",\n{indent}]")
 
     def _each_of_a_list(self) -> None:
         bench, site, listed = self._bench, self._site, self._tools

@@ -8,7 +8,7 @@ from webmcp_lint.discover.lifecycle.routes import routes_to
 from webmcp_lint.discover.server.frameworks import framework_of
 from webmcp_lint.evaluate import Machine, Outside, Term
 from webmcp_lint.source import syntax
-from webmcp_lint.source.guards import Guard, guards, in_try, requirements
+from webmcp_lint.source.guards import Guard, guards, requirements
 from webmcp_lint.source.kinds import is_page
 from webmcp_lint.source.placeholders import front_matter
 from webmcp_lint.source.scopes import lookup, references
@@ -74,7 +74,7 @@ def needs_guard(
         syntax.last_name(*part.place) == "navigator" or part.script.file is not script.file
         for part in sources
     )
-    if not (has_own_guard or _may_run_on_a_server(machine, script) or in_try(script, point.node)):
+    if not (has_own_guard or _may_run_on_a_server(machine, script)):
         return False
     return not all(route.effect or route.listener for route in routes_to(frame.at(point.node)))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from webmcp_lint.fixes.migration.draft import Draft
+from webmcp_lint.fixes.migration.draft import CONTINUES, Draft
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.script import Script
@@ -13,8 +13,6 @@ BLOCKS = ("statement_block", "program", "switch_case", "switch_default")
 _SIMPLE = (
     *("expression_statement", "return_statement", "lexical_declaration", "variable_declaration"),
 )
-# A line that starts with one of these continues the line before it.
-_CONTINUES = tuple("([`+-/<")
 
 
 def statement_of(script: Script, node: Node) -> Node | None:
@@ -146,16 +144,16 @@ class Statements:
         tail = draft.style.semicolon * is_expression
         if additions.after:
             following = statement.next_named_sibling
-            is_continued = following and self._script.text(following).startswith(_CONTINUES)
+            is_continued = following and self._script.text(following).startswith(CONTINUES)
             tail += _joined(["", *additions.after], indent)
             tail += ";" * bool(is_continued and not tail.endswith(";"))
         draft.insert(self._end_of(statement), tail, 2 - depth / 1e4)
 
     def _end_of(self, statement: Node) -> int:
         """After its own comment, and before a `;` that only opens the next line."""
-        script, last = self._script, statement.children[-1] if statement.children else statement
-        if last.type == ";" and self._draft.starts_line(last) and last.prev_sibling:
-            return last.prev_sibling.end_byte
+        script = self._script
+        if (end := self._draft.end_of(statement)) < statement.end_byte:
+            return end
         comment, above = statement.next_sibling, script.parent(statement) or statement
         is_own = comment and comment.type == "comment" and not self._draft.starts_line(comment)
         return (comment if comment and is_own and above.type in BLOCKS else statement).end_byte
@@ -198,6 +196,6 @@ def _joined(statements: list[str], indent: str) -> str:
     """An empty statement stands for a blank line."""
     text = _indented(statements[0], indent)
     for statement in statements[1:]:
-        needs_stop = statement.startswith(_CONTINUES) and not text.endswith(";")
+        needs_stop = statement.startswith(CONTINUES) and not text.endswith(";")
         text += f"\n{indent * bool(statement)}{';' * needs_stop}{_indented(statement, indent)}"
     return text

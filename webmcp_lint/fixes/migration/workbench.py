@@ -71,7 +71,9 @@ class Workbench:
     def delete(self, node: Node, text: str = "") -> None:
         """Also takes out any constant that only this code read."""
         self._deleted.append(node)
-        if text:
+        if text and node.type.endswith("_statement"):
+            self.draft.replace_statement(node, text)
+        elif text:
             self.draft.replace(node, text)
         else:
             self.draft.remove(node)
