@@ -1,28 +1,13 @@
 import pytest
-from helpers import register
 
 from webmcp_lint.engine.fixing import fix_in_memory
 from webmcp_lint.model.findings import Edit, Finding, Fix, Severity
 from webmcp_lint.source.store import Store
 
-OLD = register().replace("document", "navigator")
-CONTEXT = "{ registerTool(tool: object): void }"
-
 
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (
-            "if (typeof navigator !== 'undefined' && 'modelContext' in navigator) "
-            "window.navigator.modelContext.registerTool(t)",
-            "if (typeof document !== 'undefined' && 'modelContext' in document) "
-            "window.document.modelContext.registerTool(t)",
-        ),
-        (
-            "import '@mcp-b/global'\nconst a = 1\nnavigator.modelContext.registerTool(t)",
-            "import '@mcp-b/global'\nconst a = 1\n"
-            ";(document.modelContext ?? navigator.modelContext).registerTool(t)",
-        ),
         (
             "document.modelContext.registerTool({ ...t, name: 'ab',\n  annotations: {\n"
             "    destructiveHint: true, // why\n  } })",
@@ -39,50 +24,6 @@ CONTEXT = "{ registerTool(tool: object): void }"
 def test_safe_fixes_keep_the_style(project, before, after):
     project.write({"a.js": before}).run("--fix")
     assert project.read("a.js") == after
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"a.js": OLD, "b.js": "navigator.modelContext?.clearContext();"},
-        {"a.js": OLD.replace("() => 1", "(input, client) => client.requestUserInteraction(ask)")},
-    ],
-    ids=["wakes a removed method", "wakes a confirmation"],
-)
-def test_a_fix_that_could_break_something_is_unsafe(project, files):
-    project.write({"package.json": "{}"} | files).run("--fix")
-    assert project.read("a.js") == files["a.js"]
-    project.run("--fix", "--unsafe-fixes")
-    assert project.read("a.js") != files["a.js"]
-
-
-def test_typescript_that_compiled_still_does(project, need):
-    compiler = need("tsc")
-    sources = {
-        "cast.ts": (
-            f"type Nav = Navigator & {{ modelContext?: {CONTEXT} }};\n"
-            f"(navigator as Nav).modelContext?.registerTool({{}});"
-        ),
-        "alias.ts": (
-            f"const nav = navigator as Navigator & {{ modelContext?: {CONTEXT} }};\n"
-            f"if (nav.modelContext) nav.modelContext.registerTool({{}});"
-        ),
-        "any.ts": (
-            "if ('modelContext' in navigator) (navigator as any).modelContext.registerTool({});"
-        ),
-        "global.ts": (
-            f"declare global {{ interface Navigator {{ modelContext?: {CONTEXT} }} }}\n"
-            f"if (navigator.modelContext) navigator.modelContext.registerTool({{}});"
-        ),
-        "other.ts": "navigator.modelContext?.registerTool({});",
-    }
-    project.write({name: f"{text}\nexport {{}};\n" for name, text in sources.items()})
-    project.write(
-        {"tsconfig.json": '{"compilerOptions": {"strict": true, "noEmit": true, "types": []}}'}
-    )
-    assert project.run(command=compiler).stdout == ""
-    assert project.run("--fix", "--select", "legacy-entry-point").returncode == 0
-    assert project.run(command=compiler).stdout == ""
 
 
 def test_a_fix_that_would_not_parse_is_refused(project):

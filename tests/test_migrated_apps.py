@@ -73,3 +73,5 @@ def test_a_migrated_app_works(project, need, open_tab, kind, case):
         bundle(project, need("node"), files, "development")
     for native in (True, False) if "polyfill" in case else (True,):
         assert steps_of(open_tab(native=native)) == (case["steps"], []), (native, code)
+    if "parameters" in case:
+        assert [*open_tab().tools()[0]["inputSchema"]["properties"]] == case["parameters"]

@@ -18,15 +18,17 @@ def old_api(scans: list[FileScan]) -> Iterator[Fact]:
     )
     calls = [(old, scan) for scan in scans for old in scan.old_calls]
     lone = {old for old, _ in calls if old.method == PROVIDE and _gives_other_tools(old, scans)}
-    lone_scripts = {old.member.script for old in lone}
-    relied_on = [
-        old
-        for old, scan in calls
-        for registers in [newer.registers and old.member.script not in lone_scripts]
-        if not is_fallback(
+    spare = {old.member.script for old, _ in calls if old.method == PROVIDE and old not in lone}
+
+    def is_relied_on(old: OldCall, scan: FileScan) -> bool:
+        """`clearContext` goes with the `provideContext` beside it."""
+        is_lone = old in lone or (bool(lone) and old.member.script not in spare)
+        registers = newer.registers and not is_lone
+        return not is_fallback(
             old, newer._replace(registers=registers, reads_document=scan.reads_document)
         )
-    ]
+
+    relied_on = [old for old, scan in calls if is_relied_on(old, scan)]
     yield from (MethodUse(old.method, old.span, old.guarded, old.owners) for old in relied_on)
     for scan in scans:
         yield from (NavigatorFirst(point.script.span(point.node)) for point in scan.navigator_first)

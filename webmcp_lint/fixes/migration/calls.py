@@ -187,8 +187,7 @@ class Calls:
     def _add_after(self, sites: list[Site], extents: list[Node], abort: str) -> None:
         bench, last = self._bench_of(sites[0].script), extents[-1]
         for site in sites:
-            if not syntax.is_optional(site.call):
-                bench.draft.insert(syntax.field(site.call, "arguments").start_byte, "?.")
+            bench.make_optional(site.call)
         statement = last if last.type.endswith("_statement") else statement_of(bench.script, last)
         if statement == last:
             bench.statements.drop_value(last)

@@ -73,7 +73,11 @@ class Declarations:
         statement = script.parent(owner) or owner
         prefix = "declare " * (statement.type == "ambient_declaration")
         code = "{prefix}interface Document {{\n\t{member};\n}}"
-        text = bench.style.code(code, prefix=prefix, member=bench.draft.text(member))
+        own, kind = bench.draft.text(member), syntax.field(member, "type")
+        if any(node.type in _BODIES for node in syntax.descendants(kind)):
+            alias = bench.style.code(': Navigator["{key}"]', key=ENTRY_POINT)
+            own = bench.draft.text_of_range(member.start_byte, kind.start_byte) + alias
+        text = bench.style.code(code, prefix=prefix, member=own)
         lines = "\n" + f"\n{text}".replace("\n", f"\n{script.span(owner).indent}")
         bench.draft.insert(owner.end_byte, lines, 5)
 

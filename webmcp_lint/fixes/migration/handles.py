@@ -90,6 +90,7 @@ class Handle:
         if keeps_old or not self._abort_directly(outer):
             is_body = not statement.type.endswith(("_statement", "_declaration"))
             handle = self._handle(abort)
+            handle = f"({handle})" if suffix.lstrip().startswith(tuple(".(?")) else handle
             after.append(f"{'return ' * is_body}{prefix}{handle}{suffix}{bench.style.semicolon}")
         bench.statements.drop_value(statement)
         bench.statements.after(statement, *after)
@@ -101,13 +102,8 @@ class Handle:
             return f"() => {abort}"
         if "\n" not in abort:
             return f"{{ unregister: () => {abort} }}"
-        unit = self._bench.style.indent
-        return (
-            f"{{\n{unit}unregister: () => {abort},".replace("\n", f"\n{unit}").replace(
-                unit * 2, unit, 1
-            )
-            + "\n}"
-        )
+        member = f"\nunregister: () => {abort},".replace("\n", f"\n{self._bench.style.indent}")
+        return f"{{{member}\n}}"
 
     def _abort_directly(self, outer: Node) -> bool:
         """A constant that is only ever unregistered is not needed."""

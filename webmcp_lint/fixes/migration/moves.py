@@ -99,10 +99,8 @@ class Move:
         softly = needs_guard and not is_tested
         if not draft.is_gone(next(iter(_tokens(self._script, holder)), holder)):
             self._swap(point, holder, softly)
-        if softly and node.type == "member_expression" and not syntax.is_optional(node):
-            draft.replace(node.children[1], "?.")
-        elif softly and node.type != "member_expression":
-            self.is_safe = False
+        if softly:
+            self._bear_no_document(point)
         new = draft.text(target)
         if self._keeps_fallback and is_pattern:
             self.is_safe = self.is_safe and not style.is_typed
@@ -124,6 +122,16 @@ class Move:
             draft.replace(target, self._bracketed(target, new, is_test, needs_guard and is_tested))
         if draft.text(target).startswith("(") and not old.startswith("("):
             draft.wrap(target, _stop_before(self._script, target), "")
+
+    def _bear_no_document(self, point: EntryPoint) -> None:
+        node, draft = point.node, self._draft
+        if node.type not in syntax.MEMBERS:
+            self.is_safe = self.is_safe and not draft.style.is_typed
+            draft.wrap(
+                point.holder, "", f" ?? {'({} as Document)' if draft.style.is_typed else '{}'}"
+            )
+        elif not syntax.is_optional(node):
+            draft.replace(node.children[1], "?." if node.type == "member_expression" else "?.[")
 
     def _is_one_of_many(self, point: EntryPoint) -> bool:
         """Plain reads that would each get the same fallback share a function."""

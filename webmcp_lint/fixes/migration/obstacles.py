@@ -10,6 +10,7 @@ from webmcp_lint.discover.legacy.old_methods import is_guarded
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.fixes.migration.schemas import can_be_adapted, raw_schemas
 from webmcp_lint.fixes.migration.sites import where
+from webmcp_lint.fixes.migration.survey import Group
 from webmcp_lint.model import standard
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import BadCall, Package, Problem, Tool
@@ -21,10 +22,12 @@ from webmcp_lint.source.script import Script
 _INHERITED = ("addEventListener", "removeEventListener", "dispatchEvent", "hasOwnProperty")
 
 
-def obstacles(
-    machine: Machine, package: Package, paths: set[str], scripts: list[Script], leaves: bool
-) -> Iterator[str]:
+def obstacles(machine: Machine, package: Package, group: Group, leaves: bool) -> Iterator[str]:
     """Each says what to do. With `leaves`, the move takes a working app off its polyfill."""
+    paths, scripts = group.paths, group.scripts
+    for use in group.calls:
+        if use.method == "listTools" and (leaves or not use.guarded):
+            yield f"replace `listTools` at {where(use.span)} with `await getTools()`"
     tools = [tool for tool in package.tools if tool.files & paths]
     for tool in tools:
         if tool.handler and tool.handler.asks_user and _loses_its_question(machine, tool):

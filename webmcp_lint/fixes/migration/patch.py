@@ -2,18 +2,13 @@
 
 import os
 
-from tree_sitter import Node
-
-from webmcp_lint.discover.api_calls import MCP_SDK, ApiCall
-from webmcp_lint.discover.legacy.old_methods import OldCall
+from webmcp_lint.discover.api_calls import MCP_SDK
 from webmcp_lint.evaluate import Machine
-from webmcp_lint.fixes.migration import feature_tests
-from webmcp_lint.fixes.migration.calls import Calls
 from webmcp_lint.fixes.migration.declarations import Declarations
-from webmcp_lint.fixes.migration.handles import handles_in
 from webmcp_lint.fixes.migration.moves import Move
 from webmcp_lint.fixes.migration.obstacles import obstacles
-from webmcp_lint.fixes.migration.sites import Site, registration_site, site_of, where
+from webmcp_lint.fixes.migration.rewrite import Rewrite
+from webmcp_lint.fixes.migration.sites import Site, where
 from webmcp_lint.fixes.migration.survey import Group, unlinted_readers
 from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld, Workshop
@@ -42,7 +37,6 @@ class Patch:
         self._uses = uses
         self._benches: dict[Script, Workbench] = {}
         self._is_safe = True
-        self._still_called: set[str] = set()
         self._scripts = [script for group in groups for script in group.scripts]
         self._types = Declarations(machine, self._scripts, self._bench)
         self._unlinted = unlinted_readers(shop)
@@ -55,12 +49,10 @@ class Patch:
     def fix(self) -> Fix:
         self._check_obstacles()
         self._move()
-        rewritten = [self._rewrite(group) for group in self._groups]
-        if any(site.script.language != "javascript" for sites in rewritten for site in sites):
-            self._types.update(self._methods_gone(), not self._package.polyfills.has_any)
+        has_calls = self._rewrite([*self._benches])
         edits = [edit for bench in self._benches.values() for edit in self._edits_of(bench)]
         title = "Move to `document.modelContext`"
-        if any(isinstance(use, MethodUse) for use in self._uses):
+        if has_calls:
             title = "Migrate to `registerTool` and `AbortController`"
         elif self._keeps_fallback:
             title = "Look on `document` first"
@@ -87,19 +79,12 @@ class Patch:
         return edits
 
     def _check_obstacles(self) -> None:
-        found = [
-            f"replace `listTools` at {where(use.span)} with `await getTools()`"
-            for group in self._groups
-            for use in group.calls
-            if use.method == "listTools" and (not use.guarded or self._leaves_polyfill)
-        ]
+        found: list[str] = []
         polyfills = self._package.polyfills
         is_awake = polyfills.may_hand_navigator_on and not self._leaves_polyfill
         if not is_awake and any(isinstance(use, LegacyRead) for use in self._uses):
             for group in self._groups:
-                found += obstacles(
-                    self._machine, self._package, group.paths, group.scripts, self._leaves_polyfill
-                )
+                found += obstacles(self._machine, self._package, group, self._leaves_polyfill)
         if found:
             steps = "; ".join([*dict.fromkeys(found)][:_MOST_OBSTACLES])
             raise Withheld(f"The migration would break the rest. First, by hand: {steps}.")
@@ -133,8 +118,17 @@ class Patch:
             self._types.copy_to_document(member, is_still_read)
         elif member:
             self._types.declare_in(scripts[0], syntax.has_token(member.node, "?"))
-        else:
-            self._is_safe &= all(self._types.is_narrowed(script) for script in scripts)
+        elif not all(map(self._types.is_narrowed, scripts)):
+            self._is_safe = False
+            if self._has_types_for_navigator_only(scripts[0]):
+                self._types.declare_in(scripts[0], False)
+
+    def _has_types_for_navigator_only(self, script: Script) -> bool:
+        project, path = self._machine.project, script.file.path
+        names = [n for n in project.packages.dependencies(path) if n.startswith("@mcp-b/")]
+        if names:
+            return all(project.version_of(name, path).satisfies("<3") for name in names)
+        return self._has_typed_packages(script) and any(group.calls for group in self._groups)
 
     def _has_typed_packages(self, script: Script) -> bool:
         names = self._machine.project.packages.dependencies(script.file.path)
@@ -149,96 +143,24 @@ class Patch:
             and not self._types.is_cast(site)
         )
 
-    def _rewrite(self, group: Group) -> list[Site]:
-        """Gives the registrations that have changed."""
-        machine = self._machine
-        olds = [old for use, own in group.calls.items() if use in self._uses for old in own]
-        olds = [old for old in olds if old.method != "listTools"]
-        if not olds:
-            self._retarget_tests(group, [], [])
-            return []
-        self._is_safe = False
-        # What is registered on `document` was never within reach of a call on `navigator`.
-        is_apart = all(old.owners == {"navigator"} for old in olds)
-        is_apart = is_apart and not self._package.polyfills.has_any
-        found = [
-            c for c in group.registrations(machine) if not is_apart or c.owners != {"document"}
-        ]
-        registers = [registration_site(call) for call in found]
-        named = [old for old in olds if old.method != "unregister"]
-        sites = [site_of(machine, old) for old in dict.fromkeys(named)]
-        removals = [site for site in sites if site.kind in ("remove", "clear")]
-        spare = [site for site in removals if _is_beside_an_abort(site, registers)]
-        for site in (site for site in spare if not syntax.is_optional(site.call)):
-            self._bench(site.script).draft.insert(
-                syntax.field(site.call, "arguments").start_byte, "?."
-            )
-        sites = [site for site in sites if site not in spare]
-        self._check_registrations(group, found, sites)
-        handles = handles_in(machine, [old for old in olds if old not in named], registers)
-        polyfills = self._package.polyfills
-        calls = Calls(
-            machine, self._bench, [*registers, *sites], handles, polyfills, self._is_checked
-        )
-        kept = [(site.script, site.call) for site in spare]
-        guarding = [old for old in named if (old.member.script, old.call) not in kept]
-        self._retarget_tests(group, guarding, calls.kept_extents() + kept)
-        calls.write()
-        self._still_called |= {site.method for site in spare}
-        return calls.changed
-
-    def _check_registrations(self, group: Group, found: list[ApiCall], sites: list[Site]) -> None:
-        removals = [site for site in sites if site.kind in ("remove", "clear")]
-        for call in found if sites else ():
-            script, node = call.place
-            given = syntax.arguments(node)
-            is_direct = (
-                syntax.callee(node) == call.source.node and call.source.node.type in syntax.MEMBERS
-            )
-            if not (call.owners and is_direct and given) or given[0].type == "spread_element":
-                raise Withheld(
-                    f"A signal cannot be added to the call at {where(script.span(node))}."
-                )
-        has_own = found or any(site.kind == "provide" for site in sites)
-        by_library = [t for t in self._package.tools if t.library and t.files & group.paths]
-        if removals and (not has_own or (by_library and any(s.kind == "clear" for s in removals))):
-            site = removals[0]
-            raise Withheld(
-                f"`{site.method}` at {site.where} removes tools that other code registers. "
-                "Give that code a signal, and abort it."
-            )
-
-    def _retarget_tests(
-        self, group: Group, olds: list[OldCall], kept: list[tuple[Script, Node]]
-    ) -> None:
-        """All but those that guard a call which stays."""
-        staying = [(old.member.script, old.call, old.method) for old in group.fallbacks]
-        for method in (standard.PROVIDE, *standard.TEARDOWN_METHODS):
-            is_migrated = any(old.method == method for old in olds)
-            is_called = any(name == method for *_, name in staying)
-            if not is_migrated and (is_called or any(use.method == method for use in group.calls)):
-                continue
-            for script in group.scripts:
-                is_moved = script in self._benches
-                for test in feature_tests.tests_for(self._machine, script, method):
-                    is_kept = any(s is script and syntax.holds(n, test.node) for s, n in kept)
-                    is_needed = any(
-                        test.guards(s, call) for s, call, name in staying if name == method
-                    )
-                    if (is_migrated or is_moved) and not (
-                        is_kept or is_needed or test.is_only_shown
-                    ):
-                        feature_tests.retarget(self._bench(script), test)
-                        self._is_safe = False
-
-    def _methods_gone(self) -> set[str]:
-        staying = {old.method for group in self._groups for old in group.fallbacks}
-        methods = {standard.PROVIDE, *standard.TEARDOWN_METHODS} - staying - self._still_called
-        return {method for method in methods if not self._package.polyfills.may_supply(method)}
-
-
-def _is_beside_an_abort(site: Site, registers: list[Site]) -> bool:
-    """The code already removes its tools by a signal, and only makes the old call too."""
-    function = syntax.function_around(site.script, site.call)
-    aborts = syntax.members_named(site.script, "abort", function)
-    return bool(registers) and all(other.own_signal for other in registers) and any(aborts)
+    def _rewrite(self, moved: list[Script]) -> bool:
+        """Whether any call has changed."""
+        machine, polyfills = self._machine, self._package.polyfills
+        rewrites, has_calls = [], False
+        for group in self._groups:
+            rewrites.append(rewrite := Rewrite(machine, self._package, group, self._bench))
+            chosen = (use for use in group.calls if use in self._uses and use.method != "listTools")
+            if olds := [old for use in chosen for old in group.calls[use]]:
+                has_calls = True
+                rewrite.migrate(olds, self._is_checked)
+            rewrite.retarget_lone_tests(moved)
+            self._is_safe &= not (olds or rewrite.has_changed_tests)
+        if any(site.script.language != "javascript" for r in rewrites for site in r.changed):
+            gone = {
+                method
+                for method in (standard.PROVIDE, *standard.TEARDOWN_METHODS)
+                if not polyfills.may_supply(method)
+                and not any(method in rewrite.still_called for rewrite in rewrites)
+            }
+            self._types.update(gone, gives_promise=not polyfills.has_any)
+        return has_calls

@@ -71,7 +71,7 @@ def needs_guard(
         return False
     sources = [part for test in tests for part in behind(frame.at(test.node))]
     has_own_guard = any(
-        syntax.last_name(*part.place) == "navigator" or part.script.file is not script.file
+        syntax.last_name(*part.place) == "navigator" or _is_imported(*part.place)
         for part in sources
     )
     if not (has_own_guard or _may_run_on_a_server(machine, script)):
@@ -135,3 +135,8 @@ def _is_for_browsers_only(machine: Machine, script: Script) -> bool:
         return script.extent != front_matter(script.file)
     is_classic = not script.is_module and bool(machine.project.pages.loading(path))
     return is_page(path) or script.outer is not None or is_classic
+
+
+def _is_imported(script: Script, node: Node) -> bool:
+    variable = lookup(script, node) if node.type == "identifier" else None
+    return variable is not None and variable.kind == "import"

@@ -68,6 +68,10 @@ class Workbench:
         """A classic script may be run twice, as by Turbo, and only `var` bears that."""
         return wanted if self.script.is_module else "var"
 
+    def make_optional(self, call: Node) -> None:
+        if not syntax.is_optional(call):
+            self.draft.insert(syntax.field(call, "arguments").start_byte, "?.")
+
     def delete(self, node: Node, text: str = "") -> None:
         """Also takes out any constant that only this code read."""
         self._deleted.append(node)

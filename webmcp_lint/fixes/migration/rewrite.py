@@ -1,0 +1,112 @@
+"""Which calls and tests of one group of files change, and whether all of them can."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from webmcp_lint.discover.api_calls import ApiCall
+from webmcp_lint.discover.legacy.old_methods import OldCall
+from webmcp_lint.evaluate import Machine
+from webmcp_lint.fixes.migration import feature_tests
+from webmcp_lint.fixes.migration.calls import Calls
+from webmcp_lint.fixes.migration.handles import handles_in
+from webmcp_lint.fixes.migration.sites import Site, registration_site, site_of, where
+from webmcp_lint.fixes.migration.survey import Group
+from webmcp_lint.fixes.migration.workbench import Workbench
+from webmcp_lint.fixes.workshop import Withheld
+from webmcp_lint.model import standard
+from webmcp_lint.model.surface import Package
+from webmcp_lint.source import syntax
+from webmcp_lint.source.script import Script
+
+
+class Rewrite:
+    def __init__(
+        self,
+        machine: Machine,
+        package: Package,
+        group: Group,
+        bench_of: Callable[[Script], Workbench],
+    ) -> None:
+        # The registrations that were given a signal, or written anew.
+        self.changed: list[Site] = []
+        # The old methods that some call still makes.
+        self.still_called = {old.method for old in group.fallbacks}
+        self.has_changed_tests = False
+        self._machine = machine
+        self._package = package
+        self._group = group
+        self._bench_of = bench_of
+
+    def migrate(self, olds: list[OldCall], is_checked: Callable[[Site], bool]) -> None:
+        machine, found = self._machine, self._registrations(olds)
+        registers = [registration_site(call) for call in found]
+        named = [old for old in dict.fromkeys(olds) if old.method != "unregister"]
+        sites = [site_of(machine, old) for old in named]
+        spare = [site for site in sites if _is_beside_an_abort(site, registers)]
+        sites = [site for site in sites if site not in spare]
+        self._check(found, sites)
+        handles = handles_in(machine, [old for old in olds if old not in named], registers)
+        polyfills = self._package.polyfills
+        calls = Calls(machine, self._bench_of, [*registers, *sites], handles, polyfills, is_checked)
+        for method in {site.method for site in sites}:
+            self._retarget(method, self._group.scripts, calls.kept_extents())
+        for site in spare:
+            self._bench_of(site.script).make_optional(site.call)
+            self.still_called.add(site.method)
+        calls.write()
+        self.changed = calls.changed
+
+    def retarget_lone_tests(self, moved: list[Script]) -> None:
+        """A test for a method that nothing calls can only be a test for the API."""
+        called = self.still_called | {use.method for use in self._group.calls}
+        for method in {standard.PROVIDE, *standard.TEARDOWN_METHODS} - called:
+            self._retarget(method, [s for s in self._group.scripts if s in moved], [])
+
+    def _retarget(
+        self, method: str, scripts: list[Script], kept: list[tuple[Script, Node]]
+    ) -> None:
+        """All but those that guard a call which stays."""
+        staying = [old for old in self._group.fallbacks if old.method == method]
+        for script in scripts:
+            for test in feature_tests.tests_for(self._machine, script, method):
+                is_kept = any(s is script and syntax.holds(node, test.node) for s, node in kept)
+                is_needed = any(test.guards(old.member.script, old.call) for old in staying)
+                if not (is_kept or is_needed or test.is_only_shown):
+                    feature_tests.retarget(self._bench_of(script), test)
+                    self.has_changed_tests = True
+
+    def _registrations(self, olds: list[OldCall]) -> list[ApiCall]:
+        """Less those of scripts on today's API, whose tools no call on `navigator` swept away."""
+        is_apart = not self._package.polyfills.has_any and all(
+            old.owners == {"navigator"} and old.method != "unregisterTool" for old in olds
+        )
+        old_scripts = {old.member.script for old in olds}
+        return [
+            call
+            for call in self._group.registrations(self._machine)
+            if not is_apart or call.owners != {"document"} or call.place.script in old_scripts
+        ]
+
+    def _check(self, found: list[ApiCall], sites: list[Site]) -> None:
+        for call in found if sites else ():
+            given, member = syntax.arguments(call.place.node), call.source.node
+            is_direct = syntax.callee(call.place.node) == member and member.type in syntax.MEMBERS
+            if not (call.owners and is_direct and given) or given[0].type == "spread_element":
+                raise Withheld(f"A signal cannot be added to the call at {where(call.place.span)}.")
+        has_own = found or any(site.kind == "provide" for site in sites)
+        has_hooks = any(t.library and t.files & self._group.paths for t in self._package.tools)
+        for site in (site for site in sites if site.kind != "provide"):
+            if not has_own or (has_hooks and site.kind == "clear"):
+                raise Withheld(
+                    f"`{site.method}` at {site.where} removes tools that other code registers. "
+                    "Give that code a signal, and abort it."
+                )
+
+
+def _is_beside_an_abort(site: Site, registers: list[Site]) -> bool:
+    """The code already removes its tools by a signal, and only makes the old call too."""
+    function = syntax.function_around(site.script, site.call)
+    has_signals = bool(registers) and all(other.own_signal for other in registers)
+    aborts = syntax.members_named(site.script, "abort", function)
+    return site.kind != "provide" and has_signals and any(aborts)
