@@ -56,20 +56,25 @@ _COMMENTS = [
     *(f"/* {_IGNORE} */", f" /* {_IGNORE} */ ", f"/* {_IGNORE}\n*/", f" // {_IGNORE}\n"),
     *(f"\n// {_IGNORE}\n", f"/* {_IGNORE} --\n kept */", " /* kept */ ", " // kept\n", "\n  "),
 ]
-_OLD_API = [
+# Nothing in these shows that they may run on a server.
+FOR_BROWSERS = [
     "if (navigator.modelContext) navigator.modelContext.registerTool(@);",
     "if ('modelContext' in navigator) navigator.modelContext.registerTool(@);",
+]
+THROUGH_AN_ALIAS = [
+    "const nav = globalThis.navigator; log(nav?.userAgent); nav?.modelContext?.registerTool(@);",
+]
+GUARDED = [
     "if (typeof navigator !== 'undefined' && navigator.modelContext) "
     "navigator.modelContext.registerTool(@);",
     "const has = typeof navigator !== 'undefined';\n"
     "if (has && 'modelContext' in navigator) navigator.modelContext.registerTool(@);",
     "const has = () => typeof navigator === 'object';\n"
     "if (has()) navigator.modelContext?.registerTool(@);",
-    "if (typeof navigator === 'undefined') log('none');\n"
-    "else navigator.modelContext?.registerTool(@);",
+    "(() => { if (typeof navigator === 'undefined') return;\n"
+    "navigator.modelContext?.registerTool(@); })();",
     "if (typeof window !== 'undefined') window.navigator.modelContext?.registerTool(@);",
     "globalThis.navigator?.modelContext?.registerTool(@);",
-    "const nav = globalThis.navigator; log(nav?.userAgent); nav?.modelContext?.registerTool(@);",
     "const { modelContext, userAgent } = globalThis.navigator ?? {};\n"
     "log(userAgent); modelContext?.registerTool(@);",
     "if (typeof navigator !== 'undefined' && navigator.userAgent && navigator.modelContext) "
@@ -114,9 +119,9 @@ def with_unused_comments(random):
     return _in_function(random, _START + "\n".join(texts))
 
 
-def with_the_old_entry_point(random):
+def with_the_old_entry_point(forms, random):
     tool = f"{{ {_HEAD} , {_RUN} }}"
-    code = random.choice(_OLD_API).replace("@", _commented(random, tool))
+    code = random.choice(forms).replace("@", _commented(random, tool))
     return _in_function(random, f"log(1)\n;{code}\nlog(2);")
 
 

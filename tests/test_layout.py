@@ -66,6 +66,13 @@ def test_imports_run_one_way():
     assert len(list(TopologicalSorter(GRAPH).static_order())) >= len(GRAPH)
 
 
+def test_rules_name_intents_and_make_no_edits():
+    taken = {
+        other for module, others in GRAPH.items() if layer(module) == "rules" for other in others
+    }
+    assert not taken & {"webmcp_lint.model.findings.Edit", "webmcp_lint.model.findings.Fix"}
+
+
 def test_other_layers_see_only_the_evaluators_interface():
     taken = {
         other.removeprefix("webmcp_lint.evaluate.")

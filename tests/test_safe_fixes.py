@@ -1,6 +1,7 @@
 """After the safe fixes, Node sees a seeded random program behave as before, but for its fault."""
 
 import json
+from functools import partial
 from random import Random
 
 import faulty_programs
@@ -75,6 +76,28 @@ def test_jsx_renders_the_same_text_without_its_comments(project, need):
     fix(*RULES)
     assert (len(before), rendered()) == (200, before)
     assert "webmcp-lint" not in project.read("a.jsx")
+
+
+EVERYWHERE = ("browser", "server", "old server")
+
+
+@pytest.mark.parametrize(
+    ("forms", "places"),
+    [
+        (faulty_programs.FOR_BROWSERS + faulty_programs.THROUGH_AN_ALIAS, ("browser",)),
+        (faulty_programs.GUARDED, EVERYWHERE),
+        pytest.param(
+            faulty_programs.THROUGH_AN_ALIAS,
+            EVERYWHERE,
+            marks=pytest.mark.xfail(strict=True, reason="`nav?.` becomes a bare `document?.`"),
+        ),
+    ],
+    ids=["in a browser", "guarded", "through an alias"],
+)
+def test_the_move_to_document_breaks_nothing(compare, forms, places):
+    fixed, broken = compare(partial(faulty_programs.with_the_old_entry_point, forms), 60, places)
+    assert broken == []
+    assert len(fixed) > 20
 
 
 def test_a_fix_that_overlooks_readers_is_caught(compare, monkeypatch):

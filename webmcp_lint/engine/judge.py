@@ -1,6 +1,5 @@
 """Running the rules over a surface: selection, suppression and order."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from webmcp_lint.config.settings import ActiveRule, Configs, Settings
@@ -8,16 +7,12 @@ from webmcp_lint.discover.surface import OnCrash
 from webmcp_lint.engine.offers import Asked, with_fixes
 from webmcp_lint.engine.suppressions import MARK, Suppression, suppressions_in
 from webmcp_lint.evaluate import Evaluator
-from webmcp_lint.model.findings import Finding, Fix, Related, Severity
-from webmcp_lint.model.intents import Intent
+from webmcp_lint.model.findings import Finding, Related, Severity
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import BadCall, Package, Tool, package_of_facts
 from webmcp_lint.model.values import Const, walk
 from webmcp_lint.rules.base import Context, Report, Rule
-from webmcp_lint.source.kinds import is_json
 from webmcp_lint.source.project import Project
-
-_PLAIN_WORDS = re.compile(r"[\w.? ]*")
 
 
 class Judge:
@@ -104,29 +99,14 @@ class Judge:
                 report.span,
                 report.tool or (tool.name if tool else None),
                 report.related + _where_translated(tool, report.span),
-                report.fix if isinstance(report.fix, Fix) and self._may_make(report.fix) else None,
             )
             if report.span not in exact and rule.category != "linter":
                 finding = _as_possible(finding, is_value=bool(tool and not tool.is_possible))
-            if isinstance(report.fix, Intent):
+            if report.fix:
                 asked = self._intents.setdefault((rule.id, report.span), {})
                 asked.setdefault(report.fix.gist, (report.fix, context.package))
             found.append(finding)
         return found
-
-    def _may_make(self, fix: Fix) -> bool:
-        """In a string or an attribute, a quote or a line's end may break what holds the code.
-
-        An unsafe fix there may count on another that is withheld for that.
-        """
-        path = fix.edits[0].span.file.path
-        if not self._project.is_shown(path) or is_json(path):
-            return False
-        document = self._project.document(path)
-        scripts = filter(None, (document and document.script_at(edit.span) for edit in fix.edits))
-        if not any(script.outer or script.is_attribute for script in scripts):
-            return True
-        return fix.safe and all(_PLAIN_WORDS.fullmatch(e.text + e.span.text) for e in fix.edits)
 
     def _unsuppressed(self, findings: list[Finding]) -> list[Finding]:
         # One fault gives one finding, however many tools share the place.
@@ -181,6 +161,5 @@ def _as_possible(finding: Finding, is_value: bool) -> Finding:
     return finding._replace(
         severity=min(finding.severity, Severity.WARNING),
         message=finding.message + "; the browser may never get this value" * says_so,
-        fix=finding.fix and finding.fix._replace(safe=False),
         is_possible=True,
     )

@@ -14,7 +14,7 @@ from webmcp_lint.fixes.name_values import (
     looks_into_names,
 )
 from webmcp_lint.fixes.places import place_of, require_editable, where
-from webmcp_lint.fixes.unread_text import unlinted_files
+from webmcp_lint.fixes.unread_text import all_unlinted_files
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.intents import RenameTool
@@ -67,7 +67,7 @@ def rename(intent: RenameTool, shop: Workshop) -> Fix:
     for span, _ in edits:
         _require_own_text(span, shop)
     # A test, a manifest or a server may have it too. This search costs the most, so it is last.
-    others = unlinted_files(work_tree(root) or root, shop, only_source=False)
+    others = all_unlinted_files(work_tree(root) or root, shop, only_source=False)
     if others is None:
         raise _by_hand("The work tree is too large to search for other uses of the name")
     for span in _occurrences(old, others, shop):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from webmcp_lint.evaluate import Sight
-from webmcp_lint.fixes.unread_text import code_in_markup, mentions, unlinted_files, whole
+from webmcp_lint.fixes.unread_text import all_unlinted_files, code_in_markup, mentions, whole
 from webmcp_lint.fixes.workshop import Workshop
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
@@ -110,7 +110,7 @@ def _in_handler_strings(path: str, name: str, shop: Workshop) -> Iterator[Span]:
 
 
 def _in_unlinted_files(name: str, sight: Sight, shop: Workshop) -> list[Span]:
-    files = unlinted_files(shop.package.root, shop, only_source=True)
+    files = all_unlinted_files(shop.package.root, shop, only_source=True)
     if files is None:
         return [sight.place.span.at_start()]
     return [file for file in map(whole, files) if any(mentions(file, name))]

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from webmcp_lint.model.findings import Fix, Related, Severity
+from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.intents import Intent
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import Target
@@ -18,7 +18,7 @@ class Report(NamedTuple):
     span: Span
     message: str
     help: str
-    fix: Intent | Fix | None = None
+    fix: Intent | None = None
     related: tuple[Related, ...] = ()
     # For a case that is less certain than the rule's own severity says.
     at_most: Severity = Severity.ERROR
