@@ -156,6 +156,27 @@ declare global { interface Navigator { modelContext: { registerTool(tool: Tool):
 const handles: Handle[] = [];
 export const add = () => handles.push(navigator.modelContext.registerTool(tool));
 export const remove = () => handles.forEach((handle) => handle.unregister());""",
+    "expected-errors": """import { useEffect } from "react";
+export function useTools() {
+  useEffect(() => {
+    // @ts-expect-error - there are no types yet
+    navigator.modelContext.provideContext({ tools: [tool, tool] });
+    return () => {
+      // @ts-expect-error - there are no types yet
+      navigator.modelContext.clearContext();
+    };
+  }, []);
+}""",
+    "expected-errors-by-name": """export function add() {
+  // @ts-expect-error - there are no types yet
+  navigator.modelContext.registerTool({ ...tool, ...tool });
+}
+export function drop(name: string) {
+  try {
+    // @ts-expect-error - there are no types yet
+    navigator.modelContext.unregisterTool(name);
+  } catch {}
+}""",
     "two-files": {
         "api.d.ts": f"interface Navigator {{ readonly modelContext: {CONTEXT} }}",
         "a.ts": "export const add = () => navigator.modelContext.registerTool(tool);",
@@ -232,6 +253,13 @@ WITHHELD = {
             f"add({TOOL});\nonclick = () => mc.clearContext();"
         },
         "A signal cannot be added to the call at a.js:3",
+    ),
+    "a replaced method": (
+        {
+            "a.js": f"{OLD}const mc = navigator.modelContext;\nmc.registerTool = (tool) => log(tool);\n"
+            "onclick = () => mc.clearContext();"
+        },
+        "is replaced at a.js:3",
     ),
     "other code's tools": (
         {"a.js": "navigator.modelContext.unregisterTool('hold_book');"},

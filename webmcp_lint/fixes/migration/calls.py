@@ -9,13 +9,13 @@ from webmcp_lint.discover.api_calls import api_calls
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.fixes.migration import registrations
 from webmcp_lint.fixes.migration.cleanups import HookCode
-from webmcp_lint.fixes.migration.draft import comments_in, variants_of
+from webmcp_lint.fixes.migration.draft import lasting_comments, variants_of
 from webmcp_lint.fixes.migration.handles import Handle
 from webmcp_lint.fixes.migration.lifetimes import lifetimes_of
-from webmcp_lint.fixes.migration.provisions import Provision
+from webmcp_lint.fixes.migration.provisions import Provision, SignalFor
 from webmcp_lint.fixes.migration.removals import extent_of
 from webmcp_lint.fixes.migration.schemas import can_be_adapted
-from webmcp_lint.fixes.migration.sites import Site, is_plain
+from webmcp_lint.fixes.migration.sites import Site, is_plain, value_of
 from webmcp_lint.fixes.migration.statements import statement_of
 from webmcp_lint.fixes.migration.stores import StoreCode
 from webmcp_lint.fixes.migration.workbench import Workbench
@@ -121,7 +121,7 @@ class Calls:
 
     def _provide(self, site: Site) -> None:
         self.changed.append(site)
-        signal = self._replace_earlier(site)
+        signal = self._with_own_signal(site, self._replace_earlier(site))
         provision = Provision(
             self._bench_of(site.script),
             site,
@@ -139,7 +139,13 @@ class Calls:
         else:
             provision.write(self._store == "by-name")
 
-    def _replace_earlier(self, site: Site) -> Callable[[str], str] | None:
+    def _with_own_signal(self, site: Site, ours: SignalFor | None) -> SignalFor | None:
+        if not site.own_signal:
+            return ours
+        own = self._bench_of(site.script).draft.text(value_of(site.own_signal))
+        return lambda name: registrations.any_of([own, *([ours(name)] if ours else [])])
+
+    def _replace_earlier(self, site: Site) -> SignalFor | None:
         """Remove the earlier tools before the call. Gives the signal for a tool of some name."""
         bench, hook = self._bench_of(site.script), self._hooked.get(site)
         controller = self._hook_code[hook].controller if hook else None
@@ -176,7 +182,9 @@ class Calls:
             return
         first, *others = extents
         is_statement = first.type.endswith("_statement")
-        comments = [registrations.copied(bench, comment) for comment in comments_in(first)]
+        comments = [
+            registrations.copied(bench, comment) for comment in lasting_comments(script, first)
+        ]
         if comments:
             statement = first if is_statement else statement_of(script, first)
             bench.statements.before(statement or registrations.statement_for(sites[0]), *comments)

@@ -99,7 +99,7 @@ class Draft:
     def remove(self, node: Node) -> None:
         """With its lines, if it has them to itself. Its comments stay."""
         indent, start, end = self.script.span(node).indent, node.start_byte, self.end_of(node)
-        comments = [self.script.text(c) for c in comments_in(node)]
+        comments = [self.script.text(c) for c in lasting_comments(self.script, node)]
         if comments:
             ending = "" if self.ends_line(node) else f"\n{indent}"
             self.replace_range(start, end, f"\n{indent}".join(comments) + ending)
@@ -167,6 +167,25 @@ def _is_within(change: _Change, start: int, end: int) -> bool:
 
 def comments_in(node: Node) -> list[Node]:
     return [found for found in syntax.descendants(node) if found.type == "comment"]
+
+
+def lasting_comments(script: Script, node: Node) -> list[Node]:
+    """Those to keep when the node goes. TypeScript objects to a directive that has no error."""
+    return [comment for comment in comments_in(node) if not expects_an_error(script, comment)]
+
+
+def expects_an_error(script: Script, comment: Node) -> bool:
+    return any(script.mentions(word, comment) for word in (b"@ts-expect-error", b"@ts-ignore"))
+
+
+def directives_above(script: Script, statement: Node) -> list[Node]:
+    """The comments that are about the next line, first to last."""
+    found: list[Node] = []
+    while (above := statement.prev_named_sibling) and above.type == "comment":
+        if not (expects_an_error(script, above) or script.mentions(b"-next-line", above)):
+            break
+        found.insert(0, statement := above)
+    return found
 
 
 def variants_of(name: str) -> Iterator[str]:

@@ -33,7 +33,7 @@ def lifetimes_of(machine: Machine, sites: Sequence[Site]) -> Lifetimes:
     """`sites` are all those that may share a page."""
     hooked = _hooked(machine, sites)
     kinds = {site.kind for site in sites}
-    free = [site for site in sites if site not in hooked and not site.own_signal]
+    free = [site for site in sites if site not in hooked and not _ends_by_itself(machine, site)]
     provides = [site for site in sites if site.kind == "provide"]
     if kinds <= {"register", "remove"}:
         if all(site.kind == "register" for site in free):
@@ -52,6 +52,13 @@ def lifetimes_of(machine: Machine, sites: Sequence[Site]) -> Lifetimes:
     if any(site.kind == "register" and not site.own_signal for site in sites):
         return Lifetimes({}, "shared")
     return Lifetimes(hooked, "latest")
+
+
+def _ends_by_itself(machine: Machine, site: Site) -> bool:
+    if site.kind != "provide" or not site.own_signal:
+        return site.own_signal is not None
+    hook = hooks.hook_around(machine, _place(site))
+    return bool(hook and hook.cleanups and runs_once(machine, _place(site), hook.function))
 
 
 def _place(site: Site) -> Place:

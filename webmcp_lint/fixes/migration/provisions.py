@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from webmcp_lint.fixes.migration import registrations
-from webmcp_lint.fixes.migration.draft import comments_in
+from webmcp_lint.fixes.migration.draft import comments_in, directives_above, expects_an_error
 from webmcp_lint.fixes.migration.registrations import scope_for, statement_for
 from webmcp_lint.fixes.migration.schemas import ADAPTED
 from webmcp_lint.fixes.migration.sites import Site, is_plain, name_node
@@ -15,6 +15,9 @@ from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.standard import PROVIDE, REGISTER
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
+
+# Gives the code of a tool's signal from the code of its name.
+SignalFor = Callable[[str], str]
 
 _LINE_WIDTH = 80
 _TAKES_A_MEMBER = (
@@ -26,13 +29,11 @@ _NO_ARRAYS = ("values", "Set")
 
 
 class Provision:
-    """`signal` gives the code of a tool's signal from the code of its name, or is None."""
-
     def __init__(
         self,
         bench: Workbench,
         site: Site,
-        signal: Callable[[str], str] | None,
+        signal: SignalFor | None,
         may_give_no_promise: bool,
         is_checked: bool,
     ) -> None:
@@ -74,7 +75,7 @@ class Provision:
             kind = f': Parameters<NonNullable<typeof {receiver}>["{REGISTER}"]>[0][]'
             declared = tools + code(bench.style.typed(kind) if is_literal else "")
             value = registrations.copied(bench, self._tools)
-            bench.statements.before(statement, code("const {n} = {v};", n=declared, v=value))
+            bench.statements.take_out(statement, code("const {n} = {v};", n=declared, v=value))
         context = tools if site.is_wrapped else "{ tools }" if tools == "tools" else ""
         context = context or f"{{ tools: {tools} }}"
         waits = "await " * (not is_dropped(site.script, site.call))
@@ -105,11 +106,16 @@ class Provision:
         variable = lookup(site.script, node) if node.type == "identifier" else None
         is_short = is_plain(node) and not text.lstrip(";").startswith("(")
         is_steady = not bench.style.is_typed or bool(variable and variable.keyword != "let")
-        if not is_repeated or (is_short and (is_steady or self._dot == "?.")):
+        is_unknown_to_types = not variable and any(
+            expects_an_error(site.script, comment)
+            for comment in directives_above(site.script, syntax.statement_around(site.script, node))
+        )
+        is_fine = is_short and (is_steady or self._dot == "?.") and not is_unknown_to_types
+        if not is_repeated or is_fine:
             return text
         name = bench.new_name(scope_for(site), "modelContext", "context")
         line = bench.style.code("const {n} = {v};", n=name, v=_unbracketed(text.lstrip(";")))
-        bench.statements.before(statement_for(site), line)
+        bench.statements.take_out(statement_for(site), line)
         return name
 
     def _call(self, receiver: str, name: str) -> tuple[str, str]:

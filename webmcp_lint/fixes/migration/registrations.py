@@ -69,10 +69,14 @@ def copied(bench: Workbench, node: Node) -> str:
     return text.replace(f"\n{indent}", "\n")
 
 
+def any_of(signals: list[str]) -> str:
+    return f"AbortSignal.any([{', '.join(signals)}])" if signals[1:] else signals[0]
+
+
 def add_signal(bench: Workbench, site: Site, signals: list[str], is_checked: bool) -> None:
     draft, given, own = bench.draft, syntax.arguments(site.call), site.own_signal
     signals = [*([draft.text(value_of(own))] if own else []), *signals]
-    signal = f"AbortSignal.any([{', '.join(signals)}])" if signals[1:] else signals[0]
+    signal = any_of(signals)
     if own:
         draft.replace(own, f"signal: {signal}")
     elif len(given) == 1:

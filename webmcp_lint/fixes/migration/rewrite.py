@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from webmcp_lint.discover.api_calls import ApiCall
+from webmcp_lint.discover.api_calls import ApiCall, contexts_in
 from webmcp_lint.discover.legacy.old_methods import OldCall
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.fixes.migration import feature_tests
 from webmcp_lint.fixes.migration.calls import Calls
+from webmcp_lint.fixes.migration.circles import circles_of
 from webmcp_lint.fixes.migration.handles import handles_in
 from webmcp_lint.fixes.migration.sites import Site, registration_site, site_of, where
 from webmcp_lint.fixes.migration.survey import Group
@@ -45,17 +46,24 @@ class Rewrite:
         sites = [site_of(machine, old) for old in named]
         spare = [site for site in sites if _is_beside_an_abort(site, registers)]
         sites = [site for site in sites if site not in spare]
-        self._check(found, sites)
         handles = handles_in(machine, [old for old in olds if old not in named], registers)
-        polyfills = self._package.polyfills
-        calls = Calls(machine, self._bench_of, [*registers, *sites], handles, polyfills, is_checked)
+        every, polyfills = [*registers, *sites], self._package.polyfills
+        circles = [every] if handles else circles_of(machine, self._package, every)
+        reached = [site for circle in circles for site in circle]
+        self._check([call for call in found if registration_site(call) in reached], sites)
+        writers = [
+            Calls(machine, self._bench_of, circle, handles, polyfills, is_checked)
+            for circle in circles
+        ]
+        kept = [extent for writer in writers for extent in writer.kept_extents()]
         for method in {site.method for site in sites}:
-            self._retarget(method, self._group.scripts, calls.kept_extents())
+            self._retarget(method, self._group.scripts, kept)
         for site in spare:
             self._bench_of(site.script).make_optional(site.call)
             self.still_called.add(site.method)
-        calls.write()
-        self.changed = calls.changed
+        for writer in writers:
+            writer.write()
+            self.changed += writer.changed
 
     def retarget_lone_tests(self, moved: list[Script]) -> None:
         """A test for a method that nothing calls can only be a test for the API."""
@@ -94,6 +102,16 @@ class Rewrite:
             is_direct = syntax.callee(call.place.node) == member and member.type in syntax.MEMBERS
             if not (call.owners and is_direct and given) or given[0].type == "spread_element":
                 raise Withheld(f"A signal cannot be added to the call at {where(call.place.span)}.")
+        for script in self._group.scripts if sites else ():
+            for member in syntax.members_named(script, standard.REGISTER):
+                is_set = syntax.assignment_to(script, member)
+                if is_set and contexts_in(
+                    self._machine.frame(script), syntax.member_object(member)
+                ):
+                    place = where(script.span(member))
+                    raise Withheld(
+                        f"`{standard.REGISTER}` is replaced at {place}, and may drop signals."
+                    )
         has_own = found or any(site.kind == "provide" for site in sites)
         has_hooks = any(t.library and t.files & self._group.paths for t in self._package.tools)
         for site in (site for site in sites if site.kind != "provide"):

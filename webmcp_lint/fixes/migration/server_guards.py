@@ -3,10 +3,10 @@
 from tree_sitter import Node
 
 from webmcp_lint.discover.legacy.entry_points import EntryPoint
-from webmcp_lint.discover.lifecycle.conditions import behind
+from webmcp_lint.discover.lifecycle.conditions import behind, mentions_api, only_tests_for_api
 from webmcp_lint.discover.lifecycle.routes import routes_to
 from webmcp_lint.discover.server.frameworks import framework_of
-from webmcp_lint.evaluate import Machine, Outside, Term
+from webmcp_lint.evaluate import Machine, Outside, Point, Term
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import Guard, guards, requirements
 from webmcp_lint.source.kinds import is_page
@@ -61,7 +61,8 @@ def needs_guard(
     member = syntax.member_on(script, point.node)
     if _is_for_browsers_only(machine, script):
         return False
-    if member and not syntax.is_optional(member):
+    is_asserted = (script.parent(point.node) or point.node).type == "non_null_expression"
+    if is_asserted or (member and not syntax.is_optional(member)):
         return False  # where it was reached on a server, it threw
     if script.text(syntax.chain_start(holder)) == "window" or syntax.is_optional(point.node):
         if holder.type != "identifier":
@@ -98,6 +99,7 @@ def _proves_a_browser(
             wanted
             and (
                 leaf in moved
+                or _tests_for_the_api(machine.frame(script).at(leaf))
                 or _is_sveltekits_flag(machine.frame(script).attempt(leaf))
                 or (script.text(leaf) in _BROWSER_ONLY and variable is None)
                 or any(point.node in (leaf, *_objects_of(leaf)) for point in points)
@@ -140,3 +142,8 @@ def _is_for_browsers_only(machine: Machine, script: Script) -> bool:
 def _is_imported(script: Script, node: Node) -> bool:
     variable = lookup(script, node) if node.type == "identifier" else None
     return variable is not None and variable.kind == "import"
+
+
+def _tests_for_the_api(test: Point) -> bool:
+    """As `isSupported()` does."""
+    return mentions_api(test) and only_tests_for_api(test)

@@ -94,6 +94,9 @@ def site_of(machine: Machine, old: OldCall) -> Site:
         return Site("remove", script, old.call, given[0])
     if old.method != PROVIDE or not given:
         return Site("clear", script, old.call)
+    for options in map(syntax.unwrap, given[1:]):
+        if syntax.parts(options) != [member_named(script, options, "signal")]:
+            raise Withheld(f"`{PROVIDE}` at {place} is given more than `tools`.")
     context = syntax.unwrap(given[0])
     if context.type == "object":
         tools = member_named(script, context, "tools")

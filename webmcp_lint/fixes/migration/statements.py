@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from webmcp_lint.fixes.migration.draft import CONTINUES, Draft
+from webmcp_lint.fixes.migration.draft import CONTINUES, Draft, directives_above
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.script import Script
@@ -67,6 +67,8 @@ def is_dropped(script: Script, node: Node) -> bool:
 @dataclass
 class _Additions:
     before: list[str] = field(default_factory=list)
+    # These take over the start of the statement, and with it any directive above that.
+    taken_out: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
     # The short body of an arrow function is no longer its result.
     drops_value: bool = False
@@ -84,6 +86,9 @@ class Statements:
 
     def before(self, statement: Node, *lines: str) -> None:
         self._additions.setdefault(statement, _Additions()).before += lines
+
+    def take_out(self, statement: Node, line: str) -> None:
+        self._additions.setdefault(statement, _Additions()).taken_out.append(line)
 
     def after(self, statement: Node, *lines: str) -> None:
         self._additions.setdefault(statement, _Additions()).after += lines
@@ -138,7 +143,13 @@ class Statements:
             end = self._end_of(statement)
             text = _indented(additions.replacement, indent)
             draft.replace_range(statement.start_byte, min(end, statement.end_byte), text)
-        lines = [*additions.before, "return " * returns + draft.text(statement)]
+        directives = directives_above(self._script, statement) if above.type in BLOCKS else []
+        if directives and additions.before:
+            draft.insert(
+                directives[0].start_byte, _joined([*additions.before, ""], indent) + indent
+            )
+        before = [*([] if directives else additions.before), *additions.taken_out]
+        lines = [*before, "return " * returns + draft.text(statement)]
         lead = _joined(lines, indent).removesuffix(_indented(lines[-1], indent))
         draft.insert(statement.start_byte, lead + "return " * returns, -2 + depth / 1e4)
         tail = draft.style.semicolon * is_expression

@@ -14,7 +14,8 @@ from webmcp_lint.model import standard
 from webmcp_lint.model.legacy import LegacyRead, MethodUse
 from webmcp_lint.model.surface import Package
 from webmcp_lint.source import syntax
-from webmcp_lint.source.kinds import is_minified
+from webmcp_lint.source.kinds import HTML, is_minified
+from webmcp_lint.source.project import Project
 from webmcp_lint.source.script import Script
 
 _WORDS = (
@@ -48,19 +49,37 @@ def groups_in(machine: Machine, package: Package) -> list[Group]:
     named = {path for word in _WORDS for path in project.mentioning(word)}
     paths = {path for path in named if project.packages.root_of_file(path) == package.root}
     paths |= {fact.span.file.path for fact in facts}
-    return [_group(machine, own, facts) for own in _by_page(machine, paths)]
+    return [_group(machine, own, facts) for own in _by_page(project, paths)]
 
 
-def _by_page(machine: Machine, paths: set[str]) -> list[set[str]]:
-    """A file that no plain page is seen to load may be on any."""
-    pages = {path: machine.project.pages.loading(path) for path in sorted(paths)}
-    if not all(own and all(p.endswith((".html", ".htm")) for p in own) for own in pages.values()):
-        return [paths]
+def _by_page(project: Project, paths: set[str]) -> list[set[str]]:
+    """A file that no page is seen to load may be on any that is built or filled in."""
+    pages = {path: project.pages.loading(path) or frozenset([""]) for path in sorted(paths)}
+    if any("" in own for own in pages.values()):
+        for path, own in pages.items():
+            pages[path] = own if all(_is_static(project, page) for page in own) else own | {""}
+    for path, own in pages.items():
+        pages[path] = own if all(page.endswith(HTML) for page in own) else own | {""}
     found: list[set[str]] = []
     for path, own in pages.items():
         joined = [group for group in found if any(own & pages[other] for other in group)]
         found = [*(group for group in found if group not in joined), {path}.union(*joined)]
     return found
+
+
+def _is_static(project: Project, page: str) -> bool:
+    """A whole page whose every script is there as the browser gets it."""
+    loaded = project.pages.loaded_by(page) if page.endswith(HTML) else []
+    document = project.document(page) if loaded else None
+    tags = document.markup.tags if document and document.markup else []
+    return (
+        any(tag.name.lower() == "html" for tag in tags)
+        and not project.pages.has_bundle(page)
+        and all(path.endswith((*HTML, ".js", ".mjs")) for path in loaded)
+        and all(
+            name.startswith((".", "/", "http")) for p in loaded for name in project.specifiers(p)
+        )
+    )
 
 
 def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse]) -> Group:

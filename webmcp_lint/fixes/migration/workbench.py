@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from webmcp_lint.fixes.migration.draft import Draft, variants_of
+from webmcp_lint.fixes.migration.draft import Draft, directives_above, expects_an_error, variants_of
 from webmcp_lint.fixes.migration.sites import is_plain
 from webmcp_lint.fixes.migration.statements import Statements
 from webmcp_lint.model.findings import Edit
@@ -75,6 +75,11 @@ class Workbench:
     def delete(self, node: Node, text: str = "") -> None:
         """Also takes out any constant that only this code read."""
         self._deleted.append(node)
+        statement = syntax.statement_around(self.script, node)
+        for comment in directives_above(self.script, statement):
+            is_idle = expects_an_error(self.script, comment)
+            if is_idle and statement.start_byte == node.start_byte:
+                self.draft.remove(comment)
         if text and node.type.endswith("_statement"):
             self.draft.replace_statement(node, text)
         elif text:

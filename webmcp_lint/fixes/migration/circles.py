@@ -1,0 +1,41 @@
+"""Which registrations a removal by name can reach. The others need no signal."""
+
+from collections.abc import Sequence
+
+from webmcp_lint.evaluate import Machine, Place, runs_of, terms
+from webmcp_lint.fixes.migration.sites import Site
+from webmcp_lint.model.surface import Package, Problem
+
+
+def circles_of(machine: Machine, package: Package, sites: Sequence[Site]) -> list[list[Site]]:
+    """Sets of sites that share neither a name nor a script, so each has controllers of its own."""
+    if any(site.kind in ("provide", "clear") for site in sites):
+        return [[*sites]]
+    names = {site: _names(machine, package, site) for site in sites}
+
+    def meet(first: Site, second: Site) -> bool:
+        ours, theirs = names[first], names[second]
+        may_match = ours is None or theirs is None or not ours.isdisjoint(theirs)
+        return first.kind != second.kind and may_match
+
+    circles: list[list[Site]] = []
+    for site in sites:
+        if site.kind == "remove" or any(meet(site, other) for other in sites):
+            near = [c for c in circles if any(o.script is site.script or meet(site, o) for o in c)]
+            circles = [circle for circle in circles if circle not in near]
+            circles.append([*(other for circle in near for other in circle), site])
+    return circles
+
+
+def _names(machine: Machine, package: Package, site: Site) -> set[str] | None:
+    """Those of every run. None if any is unknown."""
+    if site.kind == "register":
+        span = site.script.span(site.member)
+        if any(isinstance(fact, Problem) and span.contains(fact.span) for fact in package.facts):
+            return None
+        found = {t.name for t in package.tools if any(r.span == span for r in t.registrations)}
+    else:
+        name = site.subject or site.call
+        frames = runs_of(machine, Place(site.script, site.call), [name])
+        found = {terms.string_of(t) for f in frames for t in terms.options(f.attempt(name))}
+    return {name for name in found if name is not None} if found and None not in found else None
