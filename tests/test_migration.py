@@ -70,6 +70,9 @@ SERVER_MODULES = [
     "export default () => { if (typeof navigator === 'undefined') return 1; const seen = 2;\n"
     "const context = navigator.modelContext; return context ? 3 : seen; };",
     "import { has } from './has.js';\nexport default () => has && navigator['modelContext'];",
+    "export default () => { if (typeof navigator === 'undefined') return 1;\n"
+    "else { return navigator.modelContext ? 2 : 3; } };",
+    "export default () => ('modelContext' in navigator ? 1 : 2);",
     "const nav = typeof navigator === 'undefined' ? undefined : navigator;\n"
     "export default () => nav?.modelContext;",
     "import { has } from './has.js';\n"
@@ -111,6 +114,8 @@ TYPED = {
     "(navigator as Nav).modelContext?.registerTool(tool);",
     "alias": f"const nav = navigator as Navigator & {{ modelContext?: {CONTEXT} }};\n"
     "if (nav.modelContext) nav.modelContext.registerTool(tool);",
+    "shared-alias": f"const nav = navigator as Navigator & {{ modelContext?: {CONTEXT} }};\n"
+    "if (nav.onLine && nav.modelContext) nav.modelContext.registerTool(tool);",
     "any": "if ('modelContext' in navigator) (navigator as any).modelContext.registerTool(tool);",
     "global": f"declare global {{ interface Navigator {{ modelContext?: {CONTEXT} }} }}\n"
     "if (navigator.modelContext) navigator.modelContext.registerTool(tool);",
@@ -256,13 +261,21 @@ WITHHELD = {
     ),
     "a replaced method": (
         {
-            "a.js": f"{OLD}const mc = navigator.modelContext;\nmc.registerTool = (tool) => log(tool);\n"
+            "a.js": f"{OLD}const mc = navigator.modelContext;\n"
+            "mc.registerTool = (tool) => log(tool);\n"
             "onclick = () => mc.clearContext();"
         },
         "is replaced at a.js:3",
     ),
     "other code's tools": (
         {"a.js": "navigator.modelContext.unregisterTool('hold_book');"},
+        "removes tools that other code registers",
+    ),
+    "a form's tool": (
+        {
+            "a.html": '<form toolname="lend_book" tooldescription="Lend a book."></form><script>'
+            f"{OLD}navigator.modelContext.unregisterTool('lend_book');</script>"
+        },
         "removes tools that other code registers",
     ),
     "a name that works already": ({"a.js": OLD, "b.js": register()}, "remove the second"),

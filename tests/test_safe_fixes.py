@@ -84,13 +84,9 @@ EVERYWHERE = ("browser", "server", "old server")
 @pytest.mark.parametrize(
     ("forms", "places"),
     [
-        (faulty_programs.FOR_BROWSERS + faulty_programs.THROUGH_AN_ALIAS, ("browser",)),
+        (faulty_programs.FOR_BROWSERS, ("browser",)),
         (faulty_programs.GUARDED, EVERYWHERE),
-        pytest.param(
-            faulty_programs.THROUGH_AN_ALIAS,
-            EVERYWHERE,
-            marks=pytest.mark.xfail(strict=True, reason="`nav?.` becomes a bare `document?.`"),
-        ),
+        (faulty_programs.THROUGH_AN_ALIAS, EVERYWHERE),
     ],
     ids=["in a browser", "guarded", "through an alias"],
 )

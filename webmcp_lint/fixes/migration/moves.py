@@ -52,12 +52,9 @@ class Move:
 
         for point, holder in holders.items():
             self._check(point)
-            if holder != point.holder and not needs_guard(
-                point._replace(node=holder, holder=holder)
-            ):
-                self._move(point, holder, False)
-            else:
-                self._move(point, point.holder, needs_guard(point))
+            if holder != point.holder and not draft.is_gone(_tokens(script, holder)[0]):
+                self._swap(point, holder, needs_guard(point._replace(node=holder, holder=holder)))
+            self._move(point, holder, needs_guard(point))
         for test in tests:
             if not draft.is_gone(test):
                 draft.replace(test, "document")
@@ -97,7 +94,7 @@ class Move:
         )
         is_tested = is_test or (not is_pattern and _is_condition(self._script, node))
         softly = needs_guard and not is_tested
-        if not draft.is_gone(next(iter(_tokens(self._script, holder)), holder)):
+        if holder == point.holder:
             self._swap(point, holder, softly)
         if softly:
             self._bear_no_document(point)
@@ -192,11 +189,16 @@ class Move:
         start = variable.start if variable and variable.keyword == "const" else None
         is_plain = bool(variable and start and _is_navigator(variable.script, syntax.unwrap(start)))
         self.is_safe = self.is_safe and is_plain and not is_typed
-        text = name if is_plain else "globalThis.document"
+        is_bare = is_plain and start and syntax.unwrap(start).type == "identifier"
+        text = name if is_bare and not syntax.is_optional(point.node) else "globalThis.document"
         if is_typed and point.node.type in syntax.MEMBERS:
             kind = f"unknown as typeof {script.text(inner)}" if variable else "any"
             text = f"({text} as {kind})"
         self._draft.replace(inner, text)
+        member = syntax.member_on(script, point.node)
+        if is_typed and member == script.parent(point.node) and not self._keeps_fallback:
+            # TypeScript narrows no member of a cast.
+            self._draft.wrap(point.node, "", "!" * bool(member and not syntax.is_optional(member)))
 
 
 def _is_navigator(script: Script, node: Node) -> bool:

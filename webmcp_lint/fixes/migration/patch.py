@@ -58,7 +58,7 @@ class Patch:
             title = "Look on `document` first"
         if self._unlinted:
             title += f"; `{os.path.basename(self._unlinted[0])}` must follow by hand"
-            self._is_safe = False
+        self._is_safe &= self._unlinted == []
         return Fix(title, tuple(edits), self._is_safe)
 
     def _bench(self, script: Script) -> Workbench:
@@ -107,7 +107,7 @@ class Patch:
             undeclared += [script] * move.needs_declaration
         if undeclared and not self._types.on("Document"):
             moved = {(point.script, point.node) for point in chosen}
-            is_still_read = self._keeps_fallback or bool(self._unlinted)
+            is_still_read = self._keeps_fallback or self._unlinted != []
             self._declare(undeclared, is_still_read or self._types.is_read_besides(moved))
 
     def _declare(self, scripts: list[Script], is_still_read: bool) -> None:

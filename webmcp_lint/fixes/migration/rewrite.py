@@ -11,7 +11,7 @@ from webmcp_lint.fixes.migration import feature_tests
 from webmcp_lint.fixes.migration.calls import Calls
 from webmcp_lint.fixes.migration.circles import circles_of
 from webmcp_lint.fixes.migration.handles import handles_in
-from webmcp_lint.fixes.migration.sites import Site, registration_site, site_of, where
+from webmcp_lint.fixes.migration.sites import Site, names_of, registration_site, site_of, where
 from webmcp_lint.fixes.migration.survey import Group
 from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
@@ -50,7 +50,8 @@ class Rewrite:
         every, polyfills = [*registers, *sites], self._package.polyfills
         circles = [every] if handles else circles_of(machine, self._package, every)
         reached = [site for circle in circles for site in circle]
-        self._check([call for call in found if registration_site(call) in reached], sites)
+        self._check_removals(sites, bool(found) or any(site.kind == "provide" for site in sites))
+        self._check_signals([call for call in found if registration_site(call) in reached], sites)
         writers = [
             Calls(machine, self._bench_of, circle, handles, polyfills, is_checked)
             for circle in circles
@@ -96,7 +97,7 @@ class Rewrite:
             if not is_apart or call.owners != {"document"} or call.place.script in old_scripts
         ]
 
-    def _check(self, found: list[ApiCall], sites: list[Site]) -> None:
+    def _check_signals(self, found: list[ApiCall], sites: list[Site]) -> None:
         for call in found if sites else ():
             given, member = syntax.arguments(call.place.node), call.source.node
             is_direct = syntax.callee(call.place.node) == member and member.type in syntax.MEMBERS
@@ -112,10 +113,15 @@ class Rewrite:
                     raise Withheld(
                         f"`{standard.REGISTER}` is replaced at {place}, and may drop signals."
                     )
-        has_own = found or any(site.kind == "provide" for site in sites)
-        has_hooks = any(t.library and t.files & self._group.paths for t in self._package.tools)
+
+    def _check_removals(self, sites: list[Site], has_own: bool) -> None:
+        """A signal reaches neither a form's tool nor one that a library registers."""
+        near = [tool for tool in self._package.tools if tool.files & self._group.paths]
+        has_hooks = any(tool.library for tool in near)
+        others = {tool.name for tool in self._package.tools if tool.library or tool.form}
         for site in (site for site in sites if site.kind != "provide"):
-            if not has_own or (has_hooks and site.kind == "clear"):
+            is_foreign = not others.isdisjoint(names_of(self._machine, site) or ())
+            if not has_own or is_foreign or (has_hooks and site.kind == "clear"):
                 raise Withheld(
                     f"`{site.method}` at {site.where} removes tools that other code registers. "
                     "Give that code a signal, and abort it."

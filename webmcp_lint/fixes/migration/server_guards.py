@@ -48,6 +48,8 @@ def _is_next_to(script: Script, test: Node, read: Node) -> bool:
     """The read is the first thing that the test lets through."""
     own, other = (syntax.statement_around(script, node) for node in (test, read))
     is_guarded = any(syntax.holds(guard.node, test) for guard in guards(script, read))
+    if own.child_by_field_name("alternative") and own != other:
+        return False
     is_first = syntax.previous_statement(script, read) in (own, None)
     return is_guarded and (own == other or is_first)
 
@@ -120,10 +122,25 @@ def _may_run_on_a_server(machine: Machine, script: Script) -> bool:
     project, path = machine.project, script.file.path
     manifest = project.packages.manifest(project.packages.root_of_file(path))
     tokens = (token for name in ("navigator", *_BROWSER_ONLY) for token in script.words(name))
+    is_module = script.is_module or any(script.words("require")) or any(script.words("exports"))
+    is_loose = is_module and not project.pages.loading(path) and not _needs_a_page(script)
     return (
-        framework_of(project, path) is not None
+        is_loose
+        or framework_of(project, path) is not None
         or any(key in manifest for key in ("exports", "module", "peerDependencies"))
         or any(syntax.operator(syntax.in_context(script, t)[1]) == "typeof" for t in tokens)
+    )
+
+
+def _needs_a_page(script: Script) -> bool:
+    """On a server, the module would throw as it loads."""
+    return any(
+        token.type == "identifier"
+        and syntax.member_on(script, token)
+        and not syntax.enclosing(script, token, (*syntax.OWNERS, "try_statement"))
+        and not guards(script, token)
+        for name in _BROWSER_ONLY
+        for token in script.words(name)
     )
 
 

@@ -8,7 +8,7 @@ from webmcp_lint.discover.legacy.entry_points import EntryPoint, entry_points
 from webmcp_lint.discover.legacy.old_methods import OldCall, old_calls
 from webmcp_lint.discover.lifecycle.calls import is_fallback
 from webmcp_lint.evaluate import Machine
-from webmcp_lint.fixes.unread_text import mentions, unlinted_files, whole
+from webmcp_lint.fixes.unread_text import all_unlinted_files, mentions, whole
 from webmcp_lint.fixes.workshop import Workshop
 from webmcp_lint.model import standard
 from webmcp_lint.model.legacy import LegacyRead, MethodUse
@@ -101,9 +101,11 @@ def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse
     return group
 
 
-def unlinted_readers(shop: Workshop) -> list[str]:
-    """Tests and excluded files that may read the API on `navigator`, or mock it there."""
-    files = unlinted_files(shop.package.root, shop, only_source=True)
+def unlinted_readers(shop: Workshop) -> list[str] | None:
+    """Tests and excluded files that may use `navigator.modelContext`. None if too many to read."""
+    files = all_unlinted_files(shop.package.root, shop, only_source=True)
+    if files is None:
+        return None
     return [
         file.path
         for file in files

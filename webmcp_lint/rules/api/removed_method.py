@@ -16,6 +16,8 @@ def check(use: MethodUse, context: Context) -> Iterator[Report]:
     leave. A guarded call beside the current way is a fallback, and is left alone. It is a
     warning where the installed version of a polyfill may still have the method.
 
+    The fix registers each tool with a signal, and aborts that where the old code removed the tool.
+
     ## Bad
 
     ```js
