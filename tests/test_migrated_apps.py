@@ -75,3 +75,31 @@ def test_a_migrated_app_works(project, need, open_tab, kind, case):
         assert steps_of(open_tab(native=native)) == (case["steps"], []), (native, code)
     if "parameters" in case:
         assert [*open_tab().tools()[0]["inputSchema"]["properties"]] == case["parameters"]
+
+
+CHESS = """import { useEffect, useState } from "react";
+export default function App() {
+  const [moves, setMoves] = useState(0);
+  useEffect(() => {
+    navigator.modelContext.provideContext({
+      tools: [{
+        name: "make_move",
+        description: "Make the next move on the board.",
+        async execute() {
+          setMoves(moves + 1);
+          await new Promise((resolve) => setTimeout(resolve, 100));
+          return String(moves + 1);
+        },
+      }],
+    });
+  }, [moves]);
+  return null;
+}"""
+
+
+def test_a_call_that_replaces_its_own_tool_still_gets_its_answer(project, need, open_tab):
+    files = {"package.json": '{"dependencies": {"react": "*"}}', "App.jsx": CHESS}
+    assert project.write(files).run("--fix", "--unsafe-fixes").returncode == 0
+    bundle(project, need("node"), files)
+    tab = open_tab()
+    assert [tab.call("make_move") for _ in range(3)] == [{"result": n} for n in "123"]

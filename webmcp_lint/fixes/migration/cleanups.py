@@ -95,8 +95,18 @@ class HookCode:
             if not self._hook.cleanups:
                 bench.statements.drop_value(self._body)
                 bench.statements.after(self._body, returning)
-        elif not always_leaves(self._body):
+        elif not all(map(self._is_followed_by_a_return, self._sites)):
             bench.statements.after(syntax.parts(self._body)[-1], returning)
+
+    def _is_followed_by_a_return(self, site: Site) -> bool:
+        script, function = site.script, self._hook.function
+        return any(
+            block.type == "statement_block"
+            and syntax.function_around(script, block) == function
+            and always_leaves(block)
+            and (block == self._body or syntax.parts(block)[-1].type == "return_statement")
+            for block in script.ancestors(site.call)
+        )
 
     def _abort_first_in(self, cleanup: Node) -> None:
         bench, body = self._bench, syntax.field(cleanup, "body")

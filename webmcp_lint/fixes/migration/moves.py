@@ -104,9 +104,9 @@ class Move:
             new = style.code('"{key}" in document ? {a} : {b}', key=ENTRY_POINT, a=new, b=old)
         elif self._keeps_fallback:
             new = f"{new} {'||' if is_test else '??'} {old}"
-        above = self._script.parent(node) or node
-        if needs_guard and is_tested and syntax.operator(above) == "!" and not is_test:
-            new = f"({new})" if self._keeps_fallback else new
+        above = syntax.in_context(self._script, node)[1]
+        if needs_guard and is_tested and syntax.operator(above) == "!":
+            new = f"({new})" if self._keeps_fallback or is_test else new
             new = style.code('typeof document === "undefined" || !{read}', read=new)
             outer = self._script.parent(above) or above
             fits = outer.type in _STANDS_ALONE or syntax.operator(outer) == "||"
