@@ -15,7 +15,13 @@ CASES = [
     for case in TABLE[kind]
 ]
 RULES = "legacy-entry-point,removed-method"
-MUST_BE_SILENT = {*RULES.split(","), "missing-teardown", "stale-state", "unconverted-schema"}
+MUST_BE_SILENT = {
+    *RULES.split(","),
+    "missing-teardown",
+    "stale-state",
+    "lost-registration",
+    "unconverted-schema",
+}
 # An old polyfill has an API for tests in place of `getTools`.
 CALL_EACH = """async () => {
   await new Promise((resolve) => setTimeout(resolve, 100));

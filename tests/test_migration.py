@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 
 import pytest
 from helpers import definition, register
@@ -182,6 +183,19 @@ export function drop(name: string) {
     navigator.modelContext.unregisterTool(name);
   } catch {}
 }""",
+    "lists": """declare global {
+  interface Navigator { modelContext?: { provideContext(given: { tools?: Tool[] }): void } }
+}
+export const some = (tools?: Tool[]): void => navigator.modelContext?.provideContext({ tools });
+export const any = (tools: any) => { navigator.modelContext?.provideContext({ tools }); };
+export const more = (tools: Tool[]) => {
+  navigator.modelContext?.provideContext({ tools: [...tools, { ...tool, execute: (i) => i }] });
+};
+some([tool]); any([tool]); more([tool]);""",
+    "type-guard": """type Context = { provideContext(given: { tools: Tool[] }): void };
+const isContext = (value: unknown): value is Context => 'provideContext' in (value as object);
+const context: unknown = (navigator as any).modelContext;
+if (isContext(context)) context.provideContext({ tools: [tool] });""",
     "two-files": {
         "api.d.ts": f"interface Navigator {{ readonly modelContext: {CONTEXT} }}",
         "a.ts": "export const add = () => navigator.modelContext.registerTool(tool);",
@@ -278,6 +292,34 @@ WITHHELD = {
         },
         "removes tools that other code registers",
     ),
+    "a retry that would never run": (
+        {
+            "a.js": f"const mc = navigator.modelContext, tool = {TOOL};\n"
+            "try { mc.registerTool(tool); }\n"
+            "catch { mc.unregisterTool(tool.name); mc.registerTool(tool); }"
+        },
+        "its `catch` would never run",
+    ),
+    "a test by a list of names": (
+        {"a.js": f"if (['provideContext'].every((m) => navigator.modelContext[m])) {PROVIDES}"},
+        "may be a test",
+    ),
+    "a read that no finding moves": (
+        {"a.js": "(navigator.modelContext || navigator.ai.modelContext).provideContext([]);"},
+        "look on `document`",
+    ),
+    "a component's markup": (
+        {"A.svelte": f"<script>{OLD}</script>\n{{#if navigator.modelContext}}<p></p>{{/if}}"},
+        "into the script",
+    ),
+    "a key of the old result": (
+        {"a.js": f"log(navigator.modelContext.registerTool({TOOL}).id.length);"},
+        "is now a promise",
+    ),
+    "a key of a polyfill's own": (
+        {"a.js": f"{OLD}log(navigator.modelContext.tools.length);"},
+        "replace `tools` at a.js:2",
+    ),
     "a name that works already": ({"a.js": OLD, "b.js": register()}, "remove the second"),
     "names that are not known": (
         {
@@ -368,6 +410,52 @@ def test_one_name_in_turn_is_no_duplicate_afterwards(project, visit, text):
     migrate(project, {"index.html": f'<script type="module">{text}</script>'})
     tools, errors = visit()
     assert (len(tools), errors, project.run().returncode) == (1, [], 0)
+
+
+@pytest.mark.parametrize(
+    "stub",
+    [
+        "{ provideContext() {}, clearContext() {} }",
+        "{ registerTool() {}, provideContext() {}, clearContext() {} }",
+    ],
+)
+def test_a_page_with_a_stub_still_runs_where_the_api_is_missing(project, open_tab, stub):
+    script = (
+        f"const mc = navigator.modelContext ?? {stub};\n"
+        f"mc.clearContext();\nmc.provideContext({{ tools: [{TOOL}] }});\nwindow.hasRun = true;"
+    )
+    assert migrate(project, {"index.html": f"<script>{script}</script>"}).returncode == 0
+    bare = open_tab(native=False)
+    assert (bare.page.evaluate("window.hasRun"), bare.errors) == (True, [])
+    assert open_tab().names() == ["hold_book"]
+
+
+@pytest.mark.parametrize("is_staff", [True, False])
+def test_a_template_gives_the_same_tools_in_each_branch(project, visit, is_staff):
+    tools = f"{TOOL}, {{% if staff %}} {definition('lend_book')}, {{% endif %}}"
+    call = f"navigator.modelContext.provideContext({{ tools: [{tools}] }});"
+    page = f"<script>\n{{% if staff %}}\n{PROVIDES}{{% endif %}}\n{call}\n</script>"
+    assert migrate(project, {"index.html": page}).returncode == 0
+    branch = re.compile(r"{% if staff %}(.*?){% endif %}", re.DOTALL)
+    project.write({"index.html": branch.sub(r"\1" * is_staff, project.read("index.html"))})
+    tools, errors = visit()
+    assert (len(tools), errors) == (1 + is_staff, [])
+
+
+def test_an_alias_that_another_script_sees_stays_navigator(project, visit):
+    first = f"const nav = navigator;\nnav.modelContext?.registerTool({TOOL});"
+    migrate(
+        project, {"index.html": f"<script>{first}</script><script>nav.language.length</script>"}
+    )
+    tools, errors = visit()
+    assert (len(tools), errors) == (1, [])
+
+
+def test_an_inline_script_of_astro_gets_no_types(project, need):
+    script = f"function offer() {{ {PROVIDES} }}\nonclick = offer;"
+    assert migrate(project, {"a.astro": f"<script is:inline>{script}</script>"}).returncode == 0
+    code = project.read("a.astro").removeprefix("<script is:inline>").removesuffix("</script>")
+    assert project.run("--check", command=need("node"), input=code).stderr == ""
 
 
 def pin_of(script, algorithm="sha256"):

@@ -45,7 +45,7 @@ async function run(code, place) {
   try {
     await runInNewContext(code, globals);
   } catch (error) {
-    seen.push(error.name);
+    seen.push(Object(error).name);
   }
   return [...seen, copy(globals.kept)];
 }

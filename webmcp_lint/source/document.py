@@ -69,7 +69,8 @@ def _inline_script(tag: Tag, code: Span, suffix: str, siblings: list[Script]) ->
     kind = (tag.text("type") or "").strip().lower()
     if kind not in SCRIPT_TYPES or not code.text.strip():
         return None
-    default: Language = "typescript" if suffix == ".astro" else "javascript"
+    # Astro ships a script that has any attribute as it is.
+    default: Language = "typescript" if suffix == ".astro" and not tag.attributes else "javascript"
     language = _LANG.get(tag.text("lang") or "", default)
     if suffix in COMPONENTS:
         script = Script(code, language, siblings, is_module=True)

@@ -94,7 +94,18 @@ def is_fallback(old: OldCall, newer: NewerWays) -> bool:
         return False
     if old.method == "listTools":
         return newer.lists
-    if old.method == PROVIDE:
+    script, function = old.member.script, syntax.function_around(*old.member)
+    if old.method == PROVIDE and not _provides_nothing(old):
         return newer.registers
-    beside_provide = old.method == "clearContext" and any(old.member.script.words(PROVIDE))
-    return newer.passes_signal or (beside_provide and newer.registers)
+    # It is a part of the old way to register, and not the only way to remove.
+    beside = REGISTER if old.method == PROVIDE else PROVIDE
+    is_a_part = old.method in (PROVIDE, "clearContext") and any(
+        syntax.function_around(script, word) == function for word in script.words(beside, function)
+    )
+    return newer.passes_signal or (is_a_part and newer.registers)
+
+
+def _provides_nothing(old: OldCall) -> bool:
+    """As `provideContext({ tools: [] })`, which only clears."""
+    given = [part for node in syntax.arguments(old.call) for part in syntax.descendants(node)]
+    return all(n.type in ("object", "pair", "property_identifier", "array") for n in given)

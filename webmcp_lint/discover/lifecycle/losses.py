@@ -78,10 +78,18 @@ def _sure_abort(code: list[Point], controller: Controller, route: Route) -> Poin
     """One under no condition but the registration's own, or that there is something to abort."""
     shared = {guard for step in route.steps for guard in guards(*step.place)}
     for chain in (chain for part in code for chain in aborts_from(part, controller)):
+        if _precedes_the_registration(chain[0], route) and not _is_made_once(controller):
+            continue  # it ends the controller of an earlier run
         tests = ((at, guard) for at in chain for guard in other_guards(at) if guard not in shared)
         if all(_tests_the_receiver(at, guard) for at, guard in tests):
             return chain[-1]
     return None
+
+
+def _precedes_the_registration(call: Point, route: Route) -> bool:
+    first = route.steps[0]
+    is_beside = syntax.function_around(*call.place) == first.function
+    return is_beside and call.node.end_byte <= first.at.node.start_byte
 
 
 def _tests_the_receiver(call: Point, guard: Guard) -> bool:

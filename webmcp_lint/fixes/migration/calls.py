@@ -6,16 +6,22 @@ from functools import partial
 from tree_sitter import Node
 
 from webmcp_lint.discover.api_calls import api_calls
-from webmcp_lint.evaluate import Machine
+from webmcp_lint.evaluate import Machine, terms
 from webmcp_lint.fixes.migration import registrations
 from webmcp_lint.fixes.migration.cleanups import HookCode
 from webmcp_lint.fixes.migration.draft import lasting_comments, variants_of
-from webmcp_lint.fixes.migration.handles import Handle
+from webmcp_lint.fixes.migration.handles import handle_for
 from webmcp_lint.fixes.migration.lifetimes import lifetimes_of
 from webmcp_lint.fixes.migration.provisions import Provision, SignalFor
 from webmcp_lint.fixes.migration.removals import extent_of
 from webmcp_lint.fixes.migration.schemas import can_be_adapted
-from webmcp_lint.fixes.migration.sites import Site, is_plain, value_of
+from webmcp_lint.fixes.migration.sites import (
+    Site,
+    is_optional_parameter,
+    is_plain,
+    value_of,
+    values_of,
+)
 from webmcp_lint.fixes.migration.statements import statement_of
 from webmcp_lint.fixes.migration.stores import StoreCode
 from webmcp_lint.fixes.migration.workbench import Workbench
@@ -27,7 +33,7 @@ from webmcp_lint.source.script import Script
 
 
 class Calls:
-    """`handles` are the registrations whose result removes them, each true if it is a function.
+    """`handles` are the registrations whose result removes them, each with the key that does it.
 
     `is_checked` tells whether an old package's types check a site.
     """
@@ -37,12 +43,13 @@ class Calls:
         machine: Machine,
         bench_of: Callable[[Script], Workbench],
         sites: Sequence[Site],
-        handles: dict[Site, bool],
+        handles: dict[Site, str],
         polyfills: Polyfills,
         is_checked: Callable[[Site], bool],
     ) -> None:
         # The registrations that were given a signal, or written anew.
         self.changed: list[Site] = []
+        self._in_sequence: list[Site] = []
         self._machine = machine
         self._bench_of = bench_of
         self._sites = sites
@@ -102,7 +109,7 @@ class Calls:
 
     def _register(self, site: Site) -> None:
         bench, signals = self._bench_of(site.script), []
-        handle = Handle(bench, site, self._handles[site]) if site in self._handles else None
+        handle = handle_for(bench, site, self._handles) if site in self._handles else None
         if site in self._hooked:
             signals.append(f"{self._hook_code[self._hooked[site]].controller}.signal")
         elif self._store == "by-name":
@@ -125,6 +132,7 @@ class Calls:
         provision = Provision(
             self._bench_of(site.script),
             site,
+            self._may_have_no_list(site),
             signal,
             self._may_give_no_promise(site),
             self._is_checked(site),
@@ -138,6 +146,14 @@ class Calls:
             provision.write_beside_the_old_call(adapts)
         else:
             provision.write(self._store == "by-name")
+        if site in self._in_sequence:
+            abort = self._store_at(site).remove_all()
+            self._bench_of(site.script).draft.wrap(site.call, f"({abort}, ", ")")
+
+    def _may_have_no_list(self, site: Site) -> bool:
+        listed = site.subject or site.call
+        values = values_of(self._machine, site.script, listed)
+        return is_optional_parameter(site.script, listed) or any(map(terms.is_nullish, values))
 
     def _with_own_signal(self, site: Site, ours: SignalFor | None) -> SignalFor | None:
         if not site.own_signal:
@@ -150,6 +166,9 @@ class Calls:
         bench, hook = self._bench_of(site.script), self._hooked.get(site)
         controller = self._hook_code[hook].controller if hook else None
         signal = f"{controller}.signal"
+        if self._store in ("shared", "by-name") and not statement_of(site.script, site.call):
+            self._in_sequence.append(site)
+            return self._store_at(site).signal
         if self._store:
             store, statement = self._store_at(site), registrations.statement_for(site)
             add = partial(bench.statements.before, statement)
@@ -169,6 +188,11 @@ class Calls:
         if site.subject and not is_plain(site.subject) and self._polyfills.may_supply(site.method):
             raise Withheld(f"The name at {site.where} would be worked out twice.")
         name = site.subject and bench.draft.text(site.subject)
+        if name and site.subject:
+            name = name if is_plain(site.subject) or not site.is_wrapped else f"({name})"
+            name += (
+                "!" * is_optional_parameter(site.script, site.subject) + ".name" * site.is_wrapped
+            )
         abort = store.remove(name) if name else store.remove_all()
         self._replace([site], [extent_of(self._machine, site)], abort)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from webmcp_lint.evaluate import Machine, Place, runs_of, terms
-from webmcp_lint.fixes.migration.sites import Site
+from webmcp_lint.evaluate import Machine, terms
+from webmcp_lint.fixes.migration.sites import Site, values_of
 from webmcp_lint.model.surface import Package, Problem
 
 
@@ -35,7 +35,6 @@ def _names(machine: Machine, package: Package, site: Site) -> set[str] | None:
             return None
         found = {t.name for t in package.tools if any(r.span == span for r in t.registrations)}
     else:
-        name = site.subject or site.call
-        frames = runs_of(machine, Place(site.script, site.call), [name])
-        found = {terms.string_of(t) for f in frames for t in terms.options(f.attempt(name))}
+        values = values_of(machine, site.script, site.subject or site.call)
+        found = {terms.string_of(term) for term in values}
     return {name for name in found if name is not None} if found and None not in found else None

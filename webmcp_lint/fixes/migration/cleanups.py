@@ -126,7 +126,9 @@ class HookCode:
         if callee.type == "member_expression":
             return f"{bench.script.text(syntax.field(callee, 'object'))}.{hook.undoer}"
         variable = lookup(bench.script, callee)
-        is_known = lookup(bench.script, callee, hook.undoer) or bench.draft.writes(hook.undoer)
+        is_known = lookup(bench.script, callee, hook.undoer) or bench.draft.writes(
+            hook.undoer, bench.script.root
+        )
         if variable and not is_known:
             specifier = variable.script.parent(variable.node) or variable.node
             indent = variable.script.span(specifier).indent

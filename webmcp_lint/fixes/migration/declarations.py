@@ -112,6 +112,10 @@ class Declarations:
         for script in self._scripts:
             for point in entry_points(self._machine.frame(script)):
                 written += (Place(script, node) for node in _types_around(script, point.node))
+            for token in (token for method in OLD_METHODS for token in script.words(method)):
+                guard = syntax.function_around(script, token).child_by_field_name("return_type")
+                if guard and guard.type == "type_predicate_annotation":
+                    written.append(Place(script, guard))
         found = dict.fromkeys(body for place in written for body in self._bodies(place, 0))
         return [body for body in found if any(_member(body, m) for m in (REGISTER, *OLD_METHODS))]
 

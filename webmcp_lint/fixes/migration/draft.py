@@ -65,8 +65,9 @@ class Draft:
     def is_gone(self, node: Node) -> bool:
         return any(c.start <= node.start_byte and node.end_byte <= c.end for c in self._changes)
 
-    def writes(self, name: str) -> bool:
-        return any(name in change.text for change in self._changes)
+    def writes(self, name: str, scope: Node) -> bool:
+        inside = (c for c in self._changes if scope.start_byte <= c.start <= scope.end_byte)
+        return any(name in change.text for change in inside)
 
     def starts_line(self, node: Node) -> bool:
         return not self._lead(node).text.strip(" \t;")
@@ -167,6 +168,12 @@ def _is_within(change: _Change, start: int, end: int) -> bool:
 
 def comments_in(node: Node) -> list[Node]:
     return [found for found in syntax.descendants(node) if found.type == "comment"]
+
+
+def has_template_logic(script: Script, node: Node) -> bool:
+    """A server's template decides which parts of it reach the page."""
+    start, end = script.extent[1:] if node == script.root else node.byte_range
+    return any(p.is_blank and start <= p.start < end for p in script.placeholders)
 
 
 def lasting_comments(script: Script, node: Node) -> list[Node]:

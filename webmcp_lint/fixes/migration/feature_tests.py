@@ -7,7 +7,9 @@ from tree_sitter import Node
 
 from webmcp_lint.discover.api_calls import contexts_in
 from webmcp_lint.evaluate import Machine
+from webmcp_lint.fixes.migration.sites import where
 from webmcp_lint.fixes.migration.workbench import Workbench
+from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.standard import REGISTER
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
@@ -46,12 +48,29 @@ def tests_for(machine: Machine, script: Script, method: str) -> Iterator[Feature
         if above.type == "string":
             above = syntax.in_context(script, above)[1]
             holder = syntax.field(above, "right") if syntax.operator(above) == "in" else None
-        elif above.type == "member_expression" and syntax.is_field(token, above, "property"):
+        if syntax.member_name(script, above) == method and token != syntax.field(above, "object"):
             is_used = syntax.call_of(script, above) or syntax.member_on(script, above)
             if not is_used and not syntax.assignment_to(script, above):
                 holder = syntax.field(above, "object")
         if holder and contexts_in(frame, holder):
             yield FeatureTest(script, above, token)
+
+
+def check_other_mentions(machine: Machine, script: Script, method: str) -> None:
+    """A name in a string or a pattern may be a test too, in a form that cannot be changed."""
+    known = {test.token for test in tests_for(machine, script, method)}
+    for token in (token for token in script.words(method) if token not in known):
+        above = syntax.in_context(script, script.parent(token) or token)[1]
+        is_text = token.type == "string_fragment" and above.type not in ("literal_type", "pair")
+        declarator = syntax.enclosing(script, token, ("variable_declarator",))
+        is_taken = (
+            declarator
+            and syntax.is_pattern_key(script, token)
+            and contexts_in(machine.frame(script), syntax.field(declarator, "value"))
+        )
+        if (is_text or is_taken) and not FeatureTest(script, token, token).is_only_shown:
+            place = where(script.span(token))
+            raise Withheld(f"`{method}` at {place} may be a test. Test for `{REGISTER}` first.")
 
 
 def retarget(bench: Workbench, test: FeatureTest) -> None:

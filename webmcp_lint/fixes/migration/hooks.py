@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from webmcp_lint.discover.lifecycle.conditions import other_guards, remembers_a_run
 from webmcp_lint.evaluate import Machine, Outside, Place, role_of, takes_cleanup, terms, uses_of
+from webmcp_lint.fixes.migration.draft import has_template_logic
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.scopes import lookup
@@ -44,6 +45,8 @@ def hook_around(machine: Machine, place: Place) -> Hook | None:
     script, node = place
     for function in (above for above in script.ancestors(node) if above.type in syntax.FUNCTIONS):
         taken = syntax.call_taking(script, function)
+        if has_template_logic(script, function):
+            return None
         if taken and role_of(machine.frame(script).at(taken[0])) == "effect":
             return _called_hook(machine, script, function, taken[0])
         if syntax.method_name(script, function) in machine.models.mount_methods:

@@ -1,6 +1,6 @@
 """Where the controllers live, so that each tool goes when the old calls removed it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -9,9 +9,11 @@ from tree_sitter import Node
 from webmcp_lint.evaluate import Machine, Place
 from webmcp_lint.fixes.migration import hooks
 from webmcp_lint.fixes.migration.hooks import Hook
+from webmcp_lint.fixes.migration.names import are_the_same
 from webmcp_lint.fixes.migration.removals import extent_of
 from webmcp_lint.fixes.migration.repetition import are_exclusive, runs_once
-from webmcp_lint.fixes.migration.sites import Site, names_of
+from webmcp_lint.fixes.migration.sites import Site
+from webmcp_lint.fixes.migration.statements import statement_of
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.scopes import lookup, references
@@ -49,7 +51,8 @@ def lifetimes_of(machine: Machine, sites: Sequence[Site]) -> Lifetimes:
                 return Lifetimes({})
     if "remove" in kinds:
         return Lifetimes({}, "by-name")
-    if any(site.kind == "register" and not site.own_signal for site in sites):
+    has_no_room = not all(statement_of(site.script, site.call) for site in provides)
+    if has_no_room or any(site.kind == "register" and not site.own_signal for site in sites):
         return Lifetimes({}, "shared")
     return Lifetimes(hooked, "latest")
 
@@ -106,7 +109,8 @@ def _is_closed(machine: Machine, hook: Hook, adding: list[Site], removing: list[
         inside = [site for site in removing if syntax.holds(cleanup, site.call)]
         if inside and not _is_one_step(machine, inside, cleanup):
             return False
-        if inside and not _covers(machine, inside, adding):
+        is_by_name = inside and all(site.kind == "remove" for site in inside)
+        if is_by_name and not are_the_same(machine, inside, adding, in_one_run=True):
             return False
     return True
 
@@ -137,30 +141,16 @@ def _orphans_an_import(site: Site, extents: list[Node]) -> bool:
     )
 
 
-def _covers(machine: Machine, removing: list[Site], adding: list[Site]) -> bool:
-    if any(site.kind == "clear" for site in removing):
-        return True
-    removed = _all_names(machine, removing)
-    return removed is not None and removed == _all_names(machine, adding)
-
-
-def _all_names(machine: Machine, sites: list[Site]) -> set[Hashable] | None:
-    found = [names_of(machine, site) for site in sites]
-    return None if None in found else {name for names in found for name in names or ()}
-
-
 def _removes_all_at_once(machine: Machine, sites: Sequence[Site]) -> bool:
     """As the `stop` of a start and stop pair does."""
     removing = [site for site in sites if site.kind == "remove"]
     adding = [site for site in sites if site.kind == "register"]
     script = removing[0].script
     function = syntax.function_around(script, extent_of(machine, removing[0], with_loops=True))
-    names = _all_names(machine, removing)
     return (
         all(site.script is script for site in removing)
         and function.type != "program"
         and _is_one_step(machine, removing, function)
-        and all(isinstance(name, str) for name in names or [None])
         and not any(site.own_signal for site in adding)
-        and _covers(machine, removing, adding)
+        and are_the_same(machine, removing, adding, in_one_run=False)
     )

@@ -9,6 +9,7 @@ from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.standard import ENTRY_POINT
 from webmcp_lint.source import syntax
+from webmcp_lint.source.guards import guards
 from webmcp_lint.source.scopes import lookup, references
 from webmcp_lint.source.script import Script
 
@@ -73,6 +74,7 @@ class Move:
         if self._keeps_fallback or not variable or variable.script is not script:
             return point.holder
         is_exported = syntax.statement_around(script, variable.node).type == "export_statement"
+        is_exported |= variable.is_top_level and _has_other_readers(script, variable.name)
         if not variable.start or is_exported or variable.holder.child_by_field_name("type"):
             return point.holder
         holders = {syntax.unwrap(other.holder) for other in self._points}
@@ -169,7 +171,11 @@ class Move:
         ]
         if not casts:
             is_read = syntax.operator(point.node) != "in" and not _is_cast_to_any(script, inner)
-            if draft.style.is_typed and is_read and self._keeps_fallback and not self._is_declared:
+            if draft.style.is_typed and is_read and _is_narrowed_by_a_call(script, point.node):
+                draft.wrap(inner, "(", " as unknown as typeof navigator)")
+            elif (
+                draft.style.is_typed and is_read and self._keeps_fallback and not self._is_declared
+            ):
                 draft.wrap(inner, "(", " as unknown as Navigator)")
             else:
                 self.needs_declaration |= draft.style.is_typed and is_read
@@ -199,6 +205,22 @@ class Move:
         if is_typed and member == script.parent(point.node) and not self._keeps_fallback:
             # TypeScript narrows no member of a cast.
             self._draft.wrap(point.node, "", "!" * bool(member and not syntax.is_optional(member)))
+
+
+def _has_other_readers(script: Script, name: str) -> bool:
+    """A component's markup and other classic scripts see a top-level name."""
+    return (
+        script.is_instance
+        or not script.is_module
+        or any(other.mentions(name.encode()) for other in script.siblings if other is not script)
+    )
+
+
+def _is_narrowed_by_a_call(script: Script, read: Node) -> bool:
+    tests = (guard.node for guard in guards(script, read, script.root))
+    return any(
+        syntax.call_taking(script, t) for test in tests for t in script.words("navigator", test)
+    )
 
 
 def _is_navigator(script: Script, node: Node) -> bool:

@@ -11,15 +11,23 @@ from webmcp_lint.evaluate import Machine
 from webmcp_lint.fixes.migration.schemas import can_be_adapted, raw_schemas
 from webmcp_lint.fixes.migration.sites import where
 from webmcp_lint.fixes.migration.survey import Group
+from webmcp_lint.fixes.unread_text import code_in_markup, mentions
 from webmcp_lint.model import standard
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import BadCall, Package, Problem, Tool
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards, in_try
+from webmcp_lint.source.kinds import COMPONENTS
 from webmcp_lint.source.scopes import lookup, references
 from webmcp_lint.source.script import Script
 
-_INHERITED = ("addEventListener", "removeEventListener", "dispatchEvent", "hasOwnProperty")
+_INHERITED = (
+    "addEventListener",
+    "removeEventListener",
+    "dispatchEvent",
+    "hasOwnProperty",
+    "constructor",
+)
 
 
 def obstacles(machine: Machine, package: Package, group: Group, leaves: bool) -> Iterator[str]:
@@ -33,6 +41,7 @@ def obstacles(machine: Machine, package: Package, group: Group, leaves: bool) ->
         if tool.handler and tool.handler.asks_user and _loses_its_question(machine, tool):
             place = where(tool.handler.asks_user)
             yield f"replace `{standard.CONFIRM}` at {place} with the page's own dialog"
+    yield from _in_markup(machine, paths)
     yield from _registered_twice(tools)
     yield from _beside_unread_tools(machine, package, scripts)
     installs = _installs_on_a_test(machine, scripts)
@@ -53,6 +62,16 @@ def obstacles(machine: Machine, package: Package, group: Group, leaves: bool) ->
     for fact in package.facts:
         if isinstance(fact, BadCall) and fact.span.file.path in paths:
             yield f"mend the call at {where(fact.span)}, which only the polyfill may take"
+
+
+def _in_markup(machine: Machine, paths: set[str]) -> Iterator[str]:
+    """No fix is made in a component's template."""
+    for document in filter(None, map(machine.project.document, sorted(paths))):
+        for code in code_in_markup(document) if document.file.path.endswith(COMPONENTS) else ():
+            words = (standard.PROVIDE, *standard.TEARDOWN_METHODS)
+            found = [span for word in words for span in mentions(code, word, r"\.")]
+            for span in (*mentions(code, standard.ENTRY_POINT, r"navigator\??\."), *found):
+                yield f"move the use of the old API at {where(span)} into the script"
 
 
 def _registers(machine: Machine, script: Script) -> bool:
@@ -130,6 +149,8 @@ def _foreign_methods(machine: Machine, script: Script, leaves: bool) -> Iterator
         member = syntax.member_on(script, node)
         call = member and syntax.call_of(script, member)
         name = member and syntax.member_name(script, member)
+        inner = member and syntax.member_on(script, member)
+        call = call or (inner if name not in standard.METHODS else None)
         if not call or not name or name in _INHERITED:
             continue
         is_known = name in standard.METHODS and not (leaves and name == "executeTool")

@@ -15,6 +15,7 @@ from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model import standard
 from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.legacy import LegacyRead, MethodUse
+from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
 
@@ -69,6 +70,12 @@ class Patch:
     def _edits_of(self, bench: Workbench) -> list[Edit]:
         """In a quoted string or an attribute, a quote or a line's end would break the holder."""
         script, edits = bench.script, bench.edits()
+        for edit in edits:
+            for start, end, *_ in script.placeholders:
+                lost = Span(script.file, start, end)
+                is_cut = start < edit.span.end and edit.span.start < end
+                if is_cut and not any(lost.text in other.text for other in edits):
+                    raise Withheld(f"The template's tag at {where(lost)} would be lost.")
         holder = script.outer and script.outer.root.descendant_for_byte_range(*script.extent[1:])
         strings = [holder, *script.outer.ancestors(holder)] if script.outer and holder else []
         is_quoted = next((n.type for n in strings if n.type.endswith("string")), "") == "string"
@@ -145,22 +152,24 @@ class Patch:
 
     def _rewrite(self, moved: list[Script]) -> bool:
         """Whether any call has changed."""
-        machine, polyfills = self._machine, self._package.polyfills
+        machine = self._machine
         rewrites, has_calls = [], False
         for group in self._groups:
             rewrites.append(rewrite := Rewrite(machine, self._package, group, self._bench))
             chosen = (use for use in group.calls if use in self._uses and use.method != "listTools")
-            if olds := [old for use in chosen for old in group.calls[use]]:
+            olds = [old for use in chosen for old in group.calls[use]]
+            if olds or group.results:
                 has_calls = True
                 rewrite.migrate(olds, self._is_checked)
             rewrite.retarget_lone_tests(moved)
-            self._is_safe &= not (olds or rewrite.has_changed_tests)
+            self._is_safe &= not (has_calls or rewrite.has_changed_tests)
         if any(site.script.language != "javascript" for r in rewrites for site in r.changed):
             gone = {
                 method
                 for method in (standard.PROVIDE, *standard.TEARDOWN_METHODS)
-                if not polyfills.may_supply(method)
-                and not any(method in rewrite.still_called for rewrite in rewrites)
+                if not any(
+                    method in r.still_called or r.polyfills.may_supply(method) for r in rewrites
+                )
             }
-            self._types.update(gone, gives_promise=not polyfills.has_any)
+            self._types.update(gone, gives_promise=not any(r.polyfills.has_any for r in rewrites))
         return has_calls

@@ -34,10 +34,10 @@ class _Plan:
         self._wanted = {intent.use for intent in shop.wanted if isinstance(intent, Migrate)}
         groups = groups_in(self._machine, shop.package)
         # A signal in one place would pass off a guarded old call in another as a fallback.
-        with_calls = [group for group in groups if group.calls]
+        with_calls = [group for group in groups if group.calls or group.results]
         together: list[Use] = [read for group in with_calls for read in group.reads]
         self._offer(with_calls, [*together, *(use for group in with_calls for use in group.calls)])
-        for group in (group for group in groups if not group.calls):
+        for group in (group for group in groups if not group.calls and not group.results):
             is_one = shop.package.polyfills.has_any or not all(
                 map(_is_guarded, group.reads.values())
             )

@@ -5,7 +5,12 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from webmcp_lint.fixes.migration import registrations
-from webmcp_lint.fixes.migration.draft import comments_in, directives_above, expects_an_error
+from webmcp_lint.fixes.migration.draft import (
+    comments_in,
+    directives_above,
+    expects_an_error,
+    has_template_logic,
+)
 from webmcp_lint.fixes.migration.registrations import scope_for, statement_for
 from webmcp_lint.fixes.migration.schemas import ADAPTED
 from webmcp_lint.fixes.migration.sites import Site, is_plain, name_node
@@ -15,6 +20,7 @@ from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.standard import PROVIDE, REGISTER
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
+from webmcp_lint.source.script import Script
 
 # Gives the code of a tool's signal from the code of its name.
 SignalFor = Callable[[str], str]
@@ -29,10 +35,13 @@ _NO_ARRAYS = ("values", "Set")
 
 
 class Provision:
+    """With `may_be_missing`, the list may be null or undefined."""
+
     def __init__(
         self,
         bench: Workbench,
         site: Site,
+        may_be_missing: bool,
         signal: SignalFor | None,
         may_give_no_promise: bool,
         is_checked: bool,
@@ -46,18 +55,23 @@ class Provision:
         self._is_checked = is_checked
         self._item = bench.new_name(site.call, "tool", "definition")
         self._dot = "?." if syntax.is_optional(site.member) else "."
-        is_watched = not is_dropped(site.script, site.call)
+        self._may_be_missing = may_be_missing
+        self._is_void = registrations.is_typed_void(site)
+        is_watched = not (self._is_void or is_dropped(site.script, site.call))
         self._handler = registrations.handler(bench, site.call, bool(signal), is_watched)
 
     def write(self, needs_names: bool) -> None:
         site, listed = self._site, self._tools
         items = syntax.parts(listed) if listed.type == "array" and not site.is_wrapped else []
-        is_literal = bool(items) and all(item.type != "spread_element" for item in items)
-        names = [self._name_of(item) if needs_names else "" for item in items]
-        if is_literal and None not in names:
-            self._each_in_place(items, [name or "" for name in names])
+        singles = [item for item in items if item.type != "spread_element"]
+        names = {item: self._name_of(item) if needs_names else "" for item in singles}
+        # A server's template may repeat an item, leave it out, or add others.
+        if singles and None not in names.values() and not has_template_logic(site.script, listed):
+            self._each_in_place(items, {item: name or "" for item, name in names.items()})
         else:
             self._each_of_a_list()
+        if self._is_void:
+            self._bench.draft.wrap(site.call, "void ", "")
 
     def write_beside_the_old_call(self, adapts_schemas: bool) -> None:
         """An old polyfill ignores signals, so it still gets its own call."""
@@ -126,7 +140,12 @@ class Provision:
 
     def _mapping(self, receiver: str, tools: str) -> str:
         before, after = self._call(receiver, f"{self._item}.name")
-        return f"{tools}.map(({self._item}) => {before}{self._item}{after})"
+        variable = (
+            lookup(self._site.script, self._tools) if self._tools.type in syntax.NAMES else None
+        )
+        kinds = syntax.parts(variable.holder.child_by_field_name("type")) if variable else []
+        kind = ": any" * any(node.text == b"any" for node in kinds)
+        return f"{tools}.map(({self._item}{kind}) => {before}{self._item}{after})"
 
     def _adapting(self, receiver: str, tools: str) -> str:
         style, (before, after) = self._bench.style, self._call(receiver, f"{self._item}.name")
@@ -134,15 +153,20 @@ class Provision:
         call = before + style.code(ADAPTED, tool=self._item, **types) + after
         return f"{tools}.map(({self._item}) => {call})"
 
-    def _each_in_place(self, items: list[Node], names: list[str]) -> None:
+    def _each_in_place(self, items: list[Node], names: dict[Node, str]) -> None:
         bench, site, listed = self._bench, self._site, self._tools
         kept = listed if items[1:] else items[0]
         registrations.keep_comments(bench, site, [kept])
         receiver = self._receiver(len(items) > 1)
-        calls = [self._call(receiver, name) for name in names]
+        calls = [self._call(receiver, name) for name in names.values()]
         if items[1:]:
-            for item, (before, after) in zip(items, calls, strict=True):
-                bench.draft.wrap(item, before, after)
+            for item in items:
+                if item in names:
+                    bench.draft.wrap(item, *self._call(receiver, names[item]))
+                else:
+                    spread = syntax.parts(item)[0]
+                    opening, closing = _as_an_array(site.script, spread)
+                    bench.draft.wrap(spread, opening, self._mapping(receiver, closing))
             if "\n" not in site.script.text(listed) and not comments_in(listed):
                 self._one_on_each_line(items)
             self._around(kept, "Promise.all(", f"){self._handler}")
@@ -163,10 +187,10 @@ class Provision:
     def _each_of_a_list(self) -> None:
         bench, site, listed = self._bench, self._site, self._tools
         registrations.keep_comments(bench, site, [listed])
-        receiver, inner = self._receiver(True), syntax.unwrap(listed)
-        opening, closing = ("", "") if listed.type in _TAKES_A_MEMBER else ("(", ")")
-        if inner.type in syntax.CALLS and syntax.callee_name(site.script, inner) in _NO_ARRAYS:
-            opening, closing = "Array.from(", ")"
+        receiver = self._receiver(True)
+        opening, closing = _as_an_array(site.script, listed)
+        if self._may_be_missing and not site.is_wrapped:
+            opening, closing = f"({opening}", f"{closing} ?? [])"
         closing = self._mapping(receiver, closing + ".tools" * site.is_wrapped)
         if self._dot == "?." and not is_plain(listed):
             # The old call did not work out its list where there is no API.
@@ -189,6 +213,14 @@ class Provision:
         draft.shift(kept, self._site.script.span(kept).indent, self._indent() + deeper)
         draft.replace_range(call.start_byte, kept.start_byte, before)
         draft.replace_range(kept.end_byte, call.end_byte, after)
+
+
+def _as_an_array(script: Script, listed: Node) -> tuple[str, str]:
+    """What goes around a list, so that `.map` can follow."""
+    inner = syntax.unwrap(listed)
+    if inner.type in syntax.CALLS and syntax.callee_name(script, inner) in _NO_ARRAYS:
+        return "Array.from(", ")"
+    return ("", "") if listed.type in _TAKES_A_MEMBER else ("(", ")")
 
 
 def _unbracketed(text: str) -> str:

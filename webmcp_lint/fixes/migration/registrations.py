@@ -10,7 +10,7 @@ from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.standard import REGISTER
 from webmcp_lint.source import syntax
 
-_LOG = """// `registerTool` also rejects if its signal is aborted early, which is no failure.
+_LOG = """// A registration also rejects if its signal is aborted early, which is no failure.
 function {name}(error{kind}) {{
 \tif (error.name !== "AbortError") console.error(error);
 }}"""
@@ -20,7 +20,7 @@ _RETHROW = _LOG.replace("console.error(error)", "throw error")
 def statement_for(site: Site) -> Node:
     statement = statement_of(site.script, site.call)
     if statement is None:
-        raise Withheld(f"No statement can be put before the call at {site.where}.")
+        raise Withheld(f"Make the call at {site.where} a statement of its own first.")
     return statement
 
 
@@ -95,11 +95,18 @@ def add_signal(bench: Workbench, site: Site, signals: list[str], is_checked: boo
 
 
 def add_handler(bench: Workbench, site: Site, may_give_no_promise: bool) -> None:
-    chained = handler(bench, site.call, True, not is_dropped(site.script, site.call))
-    if may_give_no_promise:
-        bench.draft.wrap(site.call, "Promise.resolve(", f"){chained}")
-    else:
-        bench.draft.wrap(site.call, "", chained)
+    is_void = is_typed_void(site)
+    chained = handler(bench, site.call, True, not (is_void or is_dropped(site.script, site.call)))
+    before, after = ("Promise.resolve(", ")") if may_give_no_promise else ("", "")
+    bench.draft.wrap(site.call, "void " * is_void + before, after + chained)
+
+
+def is_typed_void(site: Site) -> bool:
+    """It is the result of a function that TypeScript knows to give none."""
+    function = syntax.function_around(site.script, site.call)
+    kinds = syntax.parts(function.child_by_field_name("return_type"))
+    is_void = [site.script.text(kind) for kind in kinds] == ["void"]
+    return is_void and site.call in syntax.returned(site.script, function)
 
 
 def keep_comments(bench: Workbench, site: Site, kept: list[Node]) -> None:

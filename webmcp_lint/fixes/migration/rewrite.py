@@ -6,12 +6,21 @@ from tree_sitter import Node
 
 from webmcp_lint.discover.api_calls import ApiCall, contexts_in
 from webmcp_lint.discover.legacy.old_methods import OldCall
-from webmcp_lint.evaluate import Machine
+from webmcp_lint.evaluate import Machine, Obj, terms
 from webmcp_lint.fixes.migration import feature_tests
 from webmcp_lint.fixes.migration.calls import Calls
 from webmcp_lint.fixes.migration.circles import circles_of
 from webmcp_lint.fixes.migration.handles import handles_in
-from webmcp_lint.fixes.migration.sites import Site, names_of, registration_site, site_of, where
+from webmcp_lint.fixes.migration.names import fixed_names
+from webmcp_lint.fixes.migration.sites import (
+    Site,
+    registration_site,
+    site_of,
+    value_of,
+    values_of,
+    where,
+)
+from webmcp_lint.fixes.migration.statements import is_dropped
 from webmcp_lint.fixes.migration.survey import Group
 from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
@@ -34,6 +43,8 @@ class Rewrite:
         # The old methods that some call still makes.
         self.still_called = {old.method for old in group.fallbacks}
         self.has_changed_tests = False
+        # With any stub of the code's own, which stands in where the API is missing.
+        self.polyfills = package.polyfills
         self._machine = machine
         self._package = package
         self._group = group
@@ -44,21 +55,30 @@ class Rewrite:
         registers = [registration_site(call) for call in found]
         named = [old for old in dict.fromkeys(olds) if old.method != "unregister"]
         sites = [site_of(machine, old) for old in named]
-        spare = [site for site in sites if _is_beside_an_abort(site, registers)]
+        spare = [site for site in sites if _is_beside_an_abort(machine, site, registers)]
         sites = [site for site in sites if site not in spare]
-        handles = handles_in(machine, [old for old in olds if old not in named], registers)
-        every, polyfills = [*registers, *sites], self._package.polyfills
+        handles = handles_in(
+            machine, [old for old in olds if old not in named], registers, self._group.results
+        )
+        every = [*registers, *sites]
+        if any(_may_be_a_stub(machine, site) for site in every):
+            stub = {"api", "unregister", *standard.OLD_METHODS}
+            self.polyfills = self.polyfills._replace(home_made=self.polyfills.home_made | stub)
+        self._check_owners(olds)
+        self._check_retries(registers)
         circles = [every] if handles else circles_of(machine, self._package, every)
         reached = [site for circle in circles for site in circle]
         self._check_removals(sites, bool(found) or any(site.kind == "provide" for site in sites))
         self._check_signals([call for call in found if registration_site(call) in reached], sites)
         writers = [
-            Calls(machine, self._bench_of, circle, handles, polyfills, is_checked)
+            Calls(machine, self._bench_of, circle, handles, self.polyfills, is_checked)
             for circle in circles
         ]
         kept = [extent for writer in writers for extent in writer.kept_extents()]
         for method in {site.method for site in sites}:
             self._retarget(method, self._group.scripts, kept)
+            for script in self._group.scripts:
+                feature_tests.check_other_mentions(machine, script, method)
         for site in spare:
             self._bench_of(site.script).make_optional(site.call)
             self.still_called.add(site.method)
@@ -97,6 +117,28 @@ class Rewrite:
             if not is_apart or call.owners != {"document"} or call.place.script in old_scripts
         ]
 
+    def _check_owners(self, olds: list[OldCall]) -> None:
+        """Where no finding leads to `document`, new calls would hide that none finds the API."""
+        for old in olds if not self._group.reads and not self._package.polyfills.has_any else ():
+            if "navigator" in old.owners and "document" not in old.owners:
+                raise Withheld(f"First make the call at {where(old.span)} look on `document`.")
+
+    def _check_retries(self, registers: list[Site]) -> None:
+        for site in registers:
+            attempt = syntax.enclosing(site.script, site.call, ("try_statement", *syntax.FUNCTIONS))
+            handler = attempt and attempt.child_by_field_name("handler")
+            is_retried = handler and any(
+                other.script is site.script
+                and syntax.holds(handler, other.call)
+                and not syntax.holds(handler, site.call)
+                for other in registers
+            )
+            if is_retried and is_dropped(site.script, site.call):
+                raise Withheld(
+                    f"The call at {site.where} no longer throws, so its `catch` would never run. "
+                    "Write `await` before it, or remove the tool first."
+                )
+
     def _check_signals(self, found: list[ApiCall], sites: list[Site]) -> None:
         for call in found if sites else ():
             given, member = syntax.arguments(call.place.node), call.source.node
@@ -117,10 +159,18 @@ class Rewrite:
     def _check_removals(self, sites: list[Site], has_own: bool) -> None:
         """A signal reaches neither a form's tool nor one that a library registers."""
         near = [tool for tool in self._package.tools if tool.files & self._group.paths]
-        has_hooks = any(tool.library for tool in near)
-        others = {tool.name for tool in self._package.tools if tool.library or tool.form}
+        elsewhere = [
+            tool
+            for tool in self._package.tools
+            if tool.library or tool.files & self._group.paths
+            if tool.library
+            or all(r.span.file.path not in self._group.paths for r in tool.registrations)
+        ]
+        has_hooks = any(tool in elsewhere for tool in near)
+        others = {tool.name for tool in (*elsewhere, *near) if tool in elsewhere or tool.form}
         for site in (site for site in sites if site.kind != "provide"):
-            is_foreign = not others.isdisjoint(names_of(self._machine, site) or ())
+            names = fixed_names(self._machine, site, may_vary=True)
+            is_foreign = not others.isdisjoint(names or ())
             if not has_own or is_foreign or (has_hooks and site.kind == "clear"):
                 raise Withheld(
                     f"`{site.method}` at {site.where} removes tools that other code registers. "
@@ -128,9 +178,28 @@ class Rewrite:
                 )
 
 
-def _is_beside_an_abort(site: Site, registers: list[Site]) -> bool:
+def _may_be_a_stub(machine: Machine, site: Site) -> bool:
+    """As in `navigator.modelContext ?? { registerTool() {} }`."""
+    found = terms.present(machine.frame(site.script).attempt(site.receiver))
+    return site.member.type in syntax.MEMBERS and any(isinstance(term, Obj) for term in found)
+
+
+def _is_beside_an_abort(machine: Machine, site: Site, registers: list[Site]) -> bool:
     """The code already removes its tools by a signal, and only makes the old call too."""
+    signals = [(other.script, other.own_signal) for other in registers]
+    if site.kind == "provide" or not signals or not all(signal for _, signal in signals):
+        return False
+    made = {
+        term.inner.span
+        for script, signal in signals
+        if signal
+        for term in values_of(machine, script, value_of(signal))
+        if isinstance(term, terms.Host) and term.inner
+    }
     function = syntax.function_around(site.script, site.call)
-    has_signals = bool(registers) and all(other.own_signal for other in registers)
-    aborts = syntax.members_named(site.script, "abort", function)
-    return site.kind != "provide" and has_signals and any(aborts)
+    aborted = map(syntax.member_object, syntax.members_named(site.script, "abort", function))
+    return any(
+        (node.type == "call_expression" and syntax.callee_name(site.script, node) == "get")
+        or any(term.span in made for term in values_of(machine, site.script, node))
+        for node in aborted
+    )

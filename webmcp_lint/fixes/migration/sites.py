@@ -1,18 +1,17 @@
-"""The calls that a migration rewrites, and the names of the tools that each one is about."""
+"""The calls that a migration rewrites."""
 
-from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from webmcp_lint.discover.api_calls import ApiCall
 from webmcp_lint.discover.legacy.old_methods import OldCall
-from webmcp_lint.evaluate import Arr, Frame, Machine, Obj, Place, Term, runs_of, terms
+from webmcp_lint.evaluate import Arr, Machine, Obj, Place, Term, runs_of, terms
 from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import PROVIDE
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import Variable, assignments, lookup
+from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 
 # register  adds one tool          provide  replaces all tools
@@ -27,7 +26,7 @@ class Site(NamedTuple):
     call: Node
     # The tool, the list of tools, or the name.
     subject: Node | None = None
-    # The subject is an object with the list under `tools`.
+    # The subject is an object with the list under `tools`, or with the name under `name`.
     is_wrapped: bool = False
 
     @property
@@ -78,9 +77,20 @@ def is_plain(node: Node) -> bool:
     return all(map(is_plain, syntax.parts(node))) if is_simple else node.type in _PLAIN
 
 
+def is_optional_parameter(script: Script, node: Node) -> bool:
+    variable = lookup(script, node) if node.type in syntax.NAMES else None
+    return variable is not None and variable.holder.type == "optional_parameter"
+
+
 def registration_site(call: ApiCall) -> Site:
     script, node = call.place
     return Site("register", script, node, next(iter(syntax.arguments(node)), None))
+
+
+def values_of(machine: Machine, script: Script, node: Node) -> list[Term]:
+    """What an expression is, for each of its callers and items."""
+    frames = runs_of(machine, Place(script, node), [node])
+    return [term for frame in frames for term in terms.options(frame.attempt(node))]
 
 
 def site_of(machine: Machine, old: OldCall) -> Site:
@@ -91,7 +101,10 @@ def site_of(machine: Machine, old: OldCall) -> Site:
     if not is_direct or any(node.type == "spread_element" for node in given):
         raise Withheld(f"`{old.method}` at {place} is not called directly.")
     if old.method == "unregisterTool" and given:
-        return Site("remove", script, old.call, given[0])
+        are_tools = {isinstance(term, Obj) for term in values_of(machine, script, given[0])}
+        if len(are_tools) > 1:
+            raise Withheld(f"`{old.method}` at {place} is given both tools and names.")
+        return Site("remove", script, old.call, given[0], True in are_tools)
     if old.method != PROVIDE or not given:
         return Site("clear", script, old.call)
     for options in map(syntax.unwrap, given[1:]):
@@ -106,8 +119,7 @@ def site_of(machine: Machine, old: OldCall) -> Site:
         if not tools or (listed and listed.type == "array" and not syntax.parts(listed)):
             return Site("clear", script, old.call)
         return Site("provide", script, old.call, value_of(tools))
-    frames = runs_of(machine, Place(script, old.call), [context])
-    found = [term for frame in frames for term in terms.present(frame.attempt(context))]
+    found = [term for term in values_of(machine, script, context) if not terms.is_nullish(term)]
     if found and all(isinstance(term, Arr) for term in found):
         return Site("provide", script, old.call, given[0])
     if found and all(
@@ -129,61 +141,3 @@ def name_node(script: Script, tool: Node) -> tuple[Node, bool] | None:
     return (
         name_node(script, syntax.parts(spreads[0])[0]) if len(spreads) == 1 and not name else None
     )
-
-
-def names_of(machine: Machine, site: Site) -> set[Hashable] | None:
-    """The names that it registers or removes: as text, or else as the way to them."""
-    if site.subject is None or site.kind == "provide":
-        return None
-    frame = machine.frame(site.script)
-    found = (
-        name_node(site.script, site.subject) if site.kind == "register" else (site.subject, True)
-    )
-    return found and _keys(frame, found[0], () if found[1] else ("name",))
-
-
-def _keys(frame: Frame, node: Node, path: tuple[str, ...]) -> set[Hashable] | None:
-    script, node = frame.script, syntax.unwrap(node)
-    while node.type == "member_expression":
-        node, path = syntax.member_object(node), (syntax.last_name(script, node), *path)
-    variable = lookup(script, node) if node.type in syntax.NAMES else None
-    if variable and (listed := _iterated(variable)):
-        items = frame.machine.attempt(lambda: frame.at(node).items(frame.value(listed)))
-        texts = {_text(frame, node, item, path) for item in getattr(items, "items", ())}
-        if texts and None not in texts:
-            return {*texts}
-        way = _keys(frame, listed, ())
-        return way and {("each", *way, path)}
-    if (text := _text(frame, node, frame.attempt(node), path)) is not None:
-        return {text}
-    if variable and variable.start and variable.keyword == "const" and variable.script is script:
-        inner = name_node(script, variable.start) if path == ("name",) else None
-        if inner and is_plain(inner[0]):
-            return _keys(frame, inner[0], () if inner[1] else path)
-    if node.type == "this":
-        return {("this", path)}
-    return {(variable.node.id, path)} if variable and not assignments(variable) else None
-
-
-def _text(frame: Frame, node: Node, term: Term, path: tuple[str, ...]) -> str | None:
-    def follow() -> Term:
-        found = term
-        for key in path:
-            found = frame.at(node).member(found, key)
-        return found
-
-    return terms.string_of(frame.machine.attempt(follow))
-
-
-def _iterated(variable: Variable) -> Node | None:
-    """The list whose every item the variable takes."""
-    script = variable.script
-    if variable.kind == "loop":
-        is_whole = syntax.field(variable.holder, "left") == variable.node
-        is_of = syntax.has_token(variable.holder, "of")
-        return syntax.field(variable.holder, "right") if is_whole and is_of else None
-    taken = syntax.call_taking(script, variable.scope) if variable.kind == "parameter" else None
-    if taken and syntax.member_name(script, syntax.callee(taken[0])) in ("forEach", "map"):
-        if syntax.pattern_of(syntax.parameters(variable.scope)[0]) == variable.node:
-            return syntax.member_object(syntax.callee(taken[0]))
-    return None

@@ -98,6 +98,14 @@ class Statements:
         self.drop_value(statement)
         self._additions[statement].replacement = code
 
+    def writes(self, name: str, scope: Node) -> bool:
+        return any(
+            name in line
+            for statement, own in self._additions.items()
+            if syntax.holds(scope, statement)
+            for line in (*own.before, *own.taken_out, *own.after, own.replacement or "")
+        )
+
     def has_additions(self, statement: Node) -> bool:
         return statement in self._additions
 

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from webmcp_lint.discover.api_calls import ApiCall, api_calls
 from webmcp_lint.discover.legacy.entry_points import EntryPoint, entry_points
 from webmcp_lint.discover.legacy.old_methods import OldCall, old_calls
 from webmcp_lint.discover.lifecycle.calls import is_fallback
-from webmcp_lint.evaluate import Machine
+from webmcp_lint.evaluate import Machine, Place
+from webmcp_lint.fixes.migration.results import keys_used
 from webmcp_lint.fixes.unread_text import all_unlinted_files, mentions, whole
 from webmcp_lint.fixes.workshop import Workshop
 from webmcp_lint.model import standard
@@ -31,16 +34,25 @@ class Group(NamedTuple):
     # The old calls that the code relies on, and those that are only a fallback.
     calls: dict[MethodUse, list[OldCall]]
     fallbacks: list[OldCall]
+    # The keys that code uses on the result of each registration, where a promise lacks them.
+    results: dict[Place, set[str]]
 
     def registrations(self, machine: Machine) -> Iterator[ApiCall]:
-        """Less the retries, and the positional calls that only a shim takes."""
+        """Less the retries in another form, and the positional calls that only a shim takes."""
         for script in self.scripts:
             found = api_calls(machine, script, standard.REGISTER)
             places = [call.place for call in found]
             for call in found:
                 is_positional = len(syntax.arguments(call.place.node)) > 2
-                if not is_positional and not is_fallback(machine.at(call.place), places):
+                is_retry = is_fallback(machine.at(call.place), places)
+                if not is_positional and (not is_retry or follows_a_removal(*call.place)):
                     yield call
+
+
+def follows_a_removal(script: Script, call: Node) -> bool:
+    """It is in a `catch` that first removes the tool which had the name."""
+    handler = syntax.enclosing(script, call, ("catch_clause",))
+    return bool(handler) and any(any(script.words(m, handler)) for m in standard.TEARDOWN_METHODS)
 
 
 def groups_in(machine: Machine, package: Package) -> list[Group]:
@@ -85,7 +97,7 @@ def _is_static(project: Project, page: str) -> bool:
 def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse]) -> Group:
     scripts = [script for path in sorted(paths) for script in machine.scripts_in(path)]
     scripts = [s for s in scripts if any(s.mentions(w.encode()) for w in (*_WORDS, "unregister"))]
-    group = Group(paths, scripts, {}, {}, [])
+    group = Group(paths, scripts, {}, {}, [], {})
     reads = {span: f for f in facts if isinstance(f, LegacyRead) for span in (f.span, *f.others)}
     uses = {fact.span: fact for fact in facts if isinstance(fact, MethodUse)}
     for script in scripts:
@@ -98,6 +110,10 @@ def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse
                 group.calls.setdefault(use, []).append(old)
             else:
                 group.fallbacks.append(old)
+    for call in group.registrations(machine) if group.reads or group.calls else ():
+        is_old = len(syntax.arguments(call.place.node)) == 1 and call.how == "call"
+        if is_old and (keys := keys_used(machine, call.place)):
+            group.results[call.place] = keys
     return group
 
 

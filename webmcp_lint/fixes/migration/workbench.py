@@ -1,8 +1,16 @@
 """One script under migration: its edits, its new statements, and its new names."""
 
+import re
+
 from tree_sitter import Node
 
-from webmcp_lint.fixes.migration.draft import Draft, directives_above, expects_an_error, variants_of
+from webmcp_lint.fixes.migration.draft import (
+    Draft,
+    directives_above,
+    expects_an_error,
+    has_template_logic,
+    variants_of,
+)
 from webmcp_lint.fixes.migration.sites import is_plain
 from webmcp_lint.fixes.migration.statements import Statements
 from webmcp_lint.model.findings import Edit
@@ -66,7 +74,8 @@ class Workbench:
 
     def keyword(self, wanted: str) -> str:
         """A classic script may be run twice, as by Turbo, and only `var` bears that."""
-        return wanted if self.script.is_module else "var"
+        is_inline = self.script.file.path.endswith(".astro") and not self.style.is_typed
+        return wanted if self.script.is_module and not is_inline else "var"
 
     def make_optional(self, call: Node) -> None:
         if not syntax.is_optional(call):
@@ -111,7 +120,8 @@ class Workbench:
                         map(is_plain, syntax.parts(start) if start.type == "array" else [start])
                     )
                     and all(map(draft.is_gone, references(variable)))
-                    and not draft.writes(variable.name)
+                    and not draft.writes(variable.name, variable.scope)
+                    and not self.statements.writes(variable.name, variable.scope)
                     and not draft.is_gone(declaration)
                     and not self.statements.has_additions(declaration)
                 ):
@@ -120,7 +130,14 @@ class Workbench:
     def _add_helpers(self) -> None:
         """Before their first user, or else before any code that could run it."""
         script = self.script
-        statements = syntax.parts(self._home())
+        home = self._home()
+        if has_template_logic(script, home):
+            indent = script.span(syntax.parts(home)[0]).indent
+            code = "\n" + "\n\n".join(self._helper_code) + "\n"
+            start = script.extent.start if home == script.root else home.start_byte + 1
+            self.draft.insert(start, re.sub(r"\n(?=.)", f"\n{indent}", code), -10)
+            return
+        statements = syntax.parts(home)
         first = min(user.start_byte for user in self._users)
         is_hoisted = all(code.startswith(("function", "//")) for code in self._helper_code)
         anchor = next(
