@@ -21,10 +21,12 @@ from webmcp_lint.source.kinds import HTML, is_minified
 from webmcp_lint.source.project import Project
 from webmcp_lint.source.script import Script
 
-_WORDS = (
-    *(standard.ENTRY_POINT, standard.TESTING_ENTRY_POINT, standard.REGISTER),
-    *standard.OLD_METHODS,
+# MCP's servers and clients have the others too, and it costs much to tell theirs from the API's.
+_OWN_WORDS = (
+    *(standard.ENTRY_POINT, standard.TESTING_ENTRY_POINT),
+    *(standard.PROVIDE, *standard.TEARDOWN_METHODS),
 )
+_WORDS = (*_OWN_WORDS, standard.REGISTER, "listTools", "unregister")
 
 
 class Group(NamedTuple):
@@ -58,7 +60,10 @@ def follows_a_removal(script: Script, call: Node) -> bool:
 def groups_in(machine: Machine, package: Package) -> list[Group]:
     project = machine.project
     facts = [fact for fact in package.facts if isinstance(fact, LegacyRead | MethodUse)]
-    named = {path for word in _WORDS for path in project.mentioning(word)}
+    named = {path for word in _OWN_WORDS for path in project.mentioning(word)}
+    found = {fact.span.file.path for fact in package.facts}
+    found |= {made.span.file.path for tool in package.tools for made in tool.registrations}
+    named |= found.intersection(project.mentioning(standard.REGISTER))
     paths = {path for path in named if project.packages.root_of_file(path) == package.root}
     paths |= {fact.span.file.path for fact in facts}
     return [_group(machine, own, facts) for own in _by_page(project, paths)]
@@ -96,7 +101,7 @@ def _is_static(project: Project, page: str) -> bool:
 
 def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse]) -> Group:
     scripts = [script for path in sorted(paths) for script in machine.scripts_in(path)]
-    scripts = [s for s in scripts if any(s.mentions(w.encode()) for w in (*_WORDS, "unregister"))]
+    scripts = [s for s in scripts if any(s.mentions(w.encode()) for w in _WORDS)]
     group = Group(paths, scripts, {}, {}, [], {})
     reads = {span: f for f in facts if isinstance(f, LegacyRead) for span in (f.span, *f.others)}
     uses = {fact.span: fact for fact in facts if isinstance(fact, MethodUse)}
