@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from webmcp_lint.engine.listing import relative
-from webmcp_lint.model.findings import Edit, Finding, Fix
-from webmcp_lint.model.spans import SourceFile
+from webmcp_lint.model.findings import Edit, Finding, Fix, edited
+from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.source.document import parse
 from webmcp_lint.source.store import Store
 
@@ -42,12 +42,8 @@ def groups(sets: Iterable[Iterable[str]]) -> list[set[str]]:
 
 
 def apply_edits(file: SourceFile, edits: Iterable[Edit]) -> bytes:
-    pieces, position = [], 0
-    for edit in sorted(edits, key=lambda edit: edit.span.order):
-        if edit.span.file.path == file.path:
-            pieces += [file.data[position : edit.span.start], edit.text.encode()]
-            position = edit.span.end
-    return b"".join([*pieces, file.data[position:]])
+    own = (edit for edit in edits if edit.span.file.path == file.path)
+    return edited(Span(file, 0, len(file.data)), own)
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:

@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 
 from webmcp_lint.fixes.workshop import Withheld
-from webmcp_lint.model.findings import Edit, Fix
+from webmcp_lint.model.findings import Edit, Fix, edited
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.project import Project
@@ -52,12 +52,7 @@ def _hashes_of(script: Script, edits: list[Edit], project: Project) -> Iterator[
 
 def _served(script: Script, edits: list[Edit]) -> bytes:
     """The script's text as the browser hashes it."""
-    file, position, end = script.extent
-    pieces = []
-    for edit in sorted(edits, key=lambda edit: edit.span.order):
-        pieces += [file.data[position : edit.span.start], edit.text.encode()]
-        position = edit.span.end
-    data = b"".join([*pieces, file.data[position:end]])
+    file, data = script.extent.file, edited(script.extent, edits)
     if script.outer:
         # Of `<\/script>`, the first sign still counts as the script's.
         return syntax.unescape(data.removesuffix(b"<").decode("utf-8", "replace")).encode()

@@ -14,13 +14,8 @@ from webmcp_lint.source.walk import walk
 _HOLDS_CODE = re.compile(r"on|x-|v-|ng-|hx-|[@:(\[*]", re.IGNORECASE)
 
 
-def unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile]:
-    """The files that the run does not consult, such as tests. Empty if they are too many."""
-    return all_unlinted_files(folder, shop, only_source) or []
-
-
 def all_unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile] | None:
-    """For a fix that must know of every one. None if they are too many."""
+    """The files that the run does not consult, such as tests. None if they are too many."""
     key = "unlinted", folder, only_source
     if key not in shop.memo:
         is_too_wide = shop.project.packages.is_too_wide(folder)

@@ -1,5 +1,6 @@
 """What a run has to say, and the edits that would mend it."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -19,6 +20,16 @@ class Severity(IntEnum):
 class Edit(NamedTuple):
     span: Span
     text: str
+
+
+def edited(extent: Span, edits: Iterable[Edit]) -> bytes:
+    """The bytes of `extent`, with the edits made. They lie within it and do not overlap."""
+    file, position, end = extent
+    pieces = []
+    for edit in sorted(edits, key=lambda edit: edit.span.order):
+        pieces += [file.data[position : edit.span.start], edit.text.encode()]
+        position = edit.span.end
+    return b"".join([*pieces, file.data[position:end]])
 
 
 class Fix(NamedTuple):

@@ -78,6 +78,12 @@ def in_context(script: Script, node: Node) -> tuple[Node, Node]:
     return node, node
 
 
+def is_awaited(script: Script, node: Node) -> bool:
+    """An `await` takes the node, with at most casts and parentheses between."""
+    outer = in_context(script, node)[0]
+    return any(a.type == "await_expression" and holds(outer, a) for a in script.ancestors(node))
+
+
 def operator(node: Node) -> str:
     found = node.child_by_field_name("operator")
     return found.type if found else ""

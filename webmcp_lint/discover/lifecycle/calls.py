@@ -30,7 +30,7 @@ def call_facts(at: Point, routes: list[Route]) -> Call:
 
 def _is_dropped(script: Script, node: Node) -> bool:
     outer, above = syntax.in_context(script, node)
-    if any(a.type == "await_expression" for a in script.ancestors(node) if syntax.holds(outer, a)):
+    if syntax.is_awaited(script, node):
         return False
     if member := syntax.member_on(script, node):
         call, name = syntax.call_of(script, member), syntax.member_name(script, member)

@@ -39,7 +39,8 @@ def handles_in(
             # Code that tries several ways to remove a tool needs only one of them.
             found[site] = min(keys, key=_REMOVERS.index)
     for old in calls:
-        own = [site for site in sites if site.script.span(site.call) in _sources(machine, old)]
+        sources = _sources(machine, old) if sites else ()
+        own = [site for site in sites if site.script.span(site.call) in sources]
         if not own and not found:
             place = where(old.member.span)
             raise Withheld(f"It is not known which tool `unregister` at {place} removes.")
@@ -141,10 +142,7 @@ class _Hoisted(Handle):
     def write(self, keeps_old: bool, may_give_no_promise: bool) -> None:
         bench, site, statement = self._bench, self._site, self._statement
         outer = syntax.in_context(site.script, site.call)[0]
-        is_awaited = any(
-            above.type == "await_expression" and syntax.holds(outer, above)
-            for above in site.script.ancestors(site.call)
-        )
+        is_awaited = syntax.is_awaited(site.script, site.call)
         before, closing = ("Promise.resolve(", ")") if may_give_no_promise else ("", "")
         before = "await " * is_awaited + before
         closing += registrations.handler(bench, site.call, True, is_awaited)

@@ -1,6 +1,7 @@
 """One fix: the moves, the calls, their feature tests and their types."""
 
 import os
+from functools import cached_property
 
 from webmcp_lint.discover.api_calls import MCP_SDK
 from webmcp_lint.evaluate import Machine
@@ -33,6 +34,7 @@ class Patch:
         uses: set[LegacyRead | MethodUse],
     ) -> None:
         self._machine = machine
+        self._shop = shop
         self._package = package = shop.package
         self._groups = groups
         self._uses = uses
@@ -40,7 +42,6 @@ class Patch:
         self._is_safe = True
         self._scripts = [script for group in groups for script in group.scripts]
         self._types = Declarations(machine, self._scripts, self._bench)
-        self._unlinted = unlinted_readers(shop)
         polyfills = package.polyfills
         self._keeps_fallback = polyfills.serves_only_navigator
         self._leaves_polyfill = self._keeps_fallback or any(
@@ -61,6 +62,11 @@ class Patch:
             title += f"; `{os.path.basename(self._unlinted[0])}` must follow by hand"
         self._is_safe &= self._unlinted == []
         return Fix(title, tuple(edits), self._is_safe)
+
+    @cached_property
+    def _unlinted(self) -> list[str] | None:
+        """This reads the package's tests, which a withheld fix seldom needs."""
+        return unlinted_readers(self._shop)
 
     def _bench(self, script: Script) -> Workbench:
         if script not in self._benches:

@@ -11,9 +11,9 @@ from webmcp_lint.fixes.migration.draft import (
     expects_an_error,
     has_template_logic,
 )
-from webmcp_lint.fixes.migration.registrations import scope_for, statement_for
+from webmcp_lint.fixes.migration.registrations import plain_name_text, scope_for, statement_for
 from webmcp_lint.fixes.migration.schemas import ADAPTED
-from webmcp_lint.fixes.migration.sites import Site, is_plain, name_node
+from webmcp_lint.fixes.migration.sites import Site, is_plain
 from webmcp_lint.fixes.migration.statements import is_dropped
 from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
@@ -64,7 +64,9 @@ class Provision:
         site, listed = self._site, self._tools
         items = syntax.parts(listed) if listed.type == "array" and not site.is_wrapped else []
         singles = [item for item in items if item.type != "spread_element"]
-        names = {item: self._name_of(item) if needs_names else "" for item in singles}
+        names = {
+            item: plain_name_text(self._bench, item) if needs_names else "" for item in singles
+        }
         # A server's template may repeat an item, leave it out, or add others.
         if singles and None not in names.values() and not has_template_logic(site.script, listed):
             self._each_in_place(items, {item: name or "" for item, name in names.items()})
@@ -93,9 +95,8 @@ class Provision:
         context = tools if site.is_wrapped else "{ tools }" if tools == "tools" else ""
         context = context or f"{{ tools: {tools} }}"
         waits = "await " * (not is_dropped(site.script, site.call))
-        each = self._mapping(receiver, f"{tools}{'.tools' * site.is_wrapped}")
-        if adapts_schemas:
-            each = self._adapting(receiver, f"{tools}{'.tools' * site.is_wrapped}")
+        write_each = self._adapting if adapts_schemas else self._mapping
+        each = write_each(receiver, f"{tools}{'.tools' * site.is_wrapped}")
         text = code(
             "if ({test}) {{\n\t// Only the polyfill has this.\n\t{old};\n}} else {{\n"
             "\t{waits}Promise.all(\n\t\t{each},\n\t){handler};\n}}",
@@ -106,12 +107,6 @@ class Provision:
             handler=self._handler,
         )
         bench.statements.replace(statement, text)
-
-    def _name_of(self, item: Node) -> str | None:
-        found = name_node(self._site.script, item)
-        if not found or not is_plain(found[0]):
-            return None
-        return self._bench.draft.text(found[0]) + ("" if found[1] else ".name")
 
     def _receiver(self, is_repeated: bool) -> str:
         """A constant takes it if it is long, has effects, or would lose its narrowed type."""
@@ -158,7 +153,6 @@ class Provision:
         kept = listed if items[1:] else items[0]
         registrations.keep_comments(bench, site, [kept])
         receiver = self._receiver(len(items) > 1)
-        calls = [self._call(receiver, name) for name in names.values()]
         if items[1:]:
             for item in items:
                 if item in names:
@@ -170,11 +164,12 @@ class Provision:
             if "\n" not in site.script.text(listed) and not comments_in(listed):
                 self._one_on_each_line(items)
             self._around(kept, "Promise.all(", f"){self._handler}")
-        elif self._may_give_no_promise and self._handler:
-            before, after = calls[0]
+            return
+        before, after = self._call(receiver, names[kept])
+        if self._may_give_no_promise and self._handler:
             self._around(kept, f"Promise.resolve({before}", f"{after}){self._handler}")
         else:
-            self._around(kept, calls[0][0], calls[0][1] + self._handler)
+            self._around(kept, before, after + self._handler)
 
     def _one_on_each_line(self, items: list[Node]) -> None:
         draft, indent = self._bench.draft, self._indent()

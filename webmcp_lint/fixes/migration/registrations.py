@@ -47,12 +47,19 @@ def options_text(signal: str, is_checked: bool) -> str:
     return f"...([{text}] as unknown as [])" if is_checked else text
 
 
+def plain_name_text(bench: Workbench, tool: Node) -> str | None:
+    """Code for a tool's name, if it can be written a second time."""
+    found = name_node(bench.script, tool)
+    if not found or not is_plain(found[0]):
+        return None
+    return bench.draft.text(found[0]) + ("" if found[1] else ".name")
+
+
 def name_text(bench: Workbench, site: Site) -> str:
     """Code for the name of the tool that a call registers. The tool may get a constant for it."""
     assert site.subject
-    found = name_node(site.script, site.subject)
-    if found and is_plain(found[0]):
-        return bench.draft.text(found[0]) + ("" if found[1] else ".name")
+    if plain := plain_name_text(bench, site.subject):
+        return plain
     name, statement = bench.new_name(scope_for(site), "tool", "definition"), statement_for(site)
     declaration = bench.style.code("const {n} = {v};", n=name, v=copied(bench, site.subject))
     bench.statements.before(statement, declaration)

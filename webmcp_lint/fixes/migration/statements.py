@@ -53,7 +53,7 @@ def _is_shorthand_if(script: Script, node: Node) -> bool:
 def is_dropped(script: Script, node: Node) -> bool:
     """Nothing takes the expression's value or waits for it."""
     outer, above = syntax.in_context(script, node)
-    if any(a.type == "await_expression" and syntax.holds(outer, a) for a in script.ancestors(node)):
+    if syntax.is_awaited(script, node):
         return False
     if syntax.operator(above) == "&&" and syntax.is_field(outer, above, "right"):
         return is_dropped(script, above)
