@@ -17,8 +17,28 @@ SERVER_FOLDER = re.compile(
     r"[\\/](?:server|api|functions|backend|worker|scripts|[\w-]*mcp-server)[\\/]"
 )
 
-# Silences `read-only-writes`: the key or the function only keeps records.
-BOOKKEEPING = re.compile(r"cache|token|log|track|recent|last|history|analytics", re.IGNORECASE)
+# Silences the rules about what a handler does: the key or the function only keeps records.
+BOOKKEEPING = re.compile(
+    r"cache|token|(?<!cata)(?<!dia)(?<!b)log(?!in|out)|track|recent|last|history|analytics"
+    r"|telemetry|metric|beacon|gtag",
+    re.IGNORECASE,
+)
+# Silences `missing-read-only-hint`: a function that cannot be read changes something.
+ACTS = re.compile(
+    r"(?:set(?!Timeout|\w*(?:Loading|Busy|Pending|Error))|update|add(?!EventL)|remove|delete|save"
+    r"|create(?![A-Z])|insert|push|put|patch|navigate|goto|redirect|assign|open|close|hide"
+    r"|show(?!Alert|Toast|Notif|Message|Status)"
+    r"|toggle|dispatch|emit|submit|click|apply|reset|clear|mutate|select|scroll|render)(?![a-z])"
+)
+# Silences `unsafe-input`: a function that cannot be read refuses a bad value.
+CHECKS = re.compile(r"assert|valid|check|ensure|verify|guard|require|parse", re.IGNORECASE)
+# Silences `false-success`: the result says that the work has only begun, or may have failed.
+ONLY_BEGUN = re.compile(
+    r"start|queue|pending|progress|schedul|request|initiat|begun|trigger|background|\.\.\.|…|will "
+    r"|\b(?!sett)[a-z]{2,}(?<!book)(?<!list)(?<!meet)(?<!rat)(?<!th)(?<!str)ing\b",
+    re.IGNORECASE,
+)
+HEDGES = re.compile(r"error|fail|\b(?:not|no|may|if|tried|attempt\w*|unable)\b|n't", re.IGNORECASE)
 # Silences `removed-client`: the function asks the user in another way.
 CONFIRMS = re.compile(r"confirm|prompt", re.IGNORECASE)
 # Silences `missing-teardown`: a method or an import of this name removes tools.

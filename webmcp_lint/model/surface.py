@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from webmcp_lint.model.clashes import Clash
 from webmcp_lint.model.forms import Form
-from webmcp_lint.model.handlers import Handler
+from webmcp_lint.model.handlers import Conduct, Handler
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.polyfills import Polyfills
 from webmcp_lint.model.spans import Span
@@ -82,6 +82,10 @@ class Tool(NamedTuple):
     @property
     def annotations(self) -> Value | None:
         return self.definition.get("annotations")
+
+    @property
+    def conduct(self) -> Conduct:
+        return self.handler.conduct if self.handler else Conduct()
 
     @property
     def owners(self) -> frozenset[str]:

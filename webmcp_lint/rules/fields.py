@@ -4,7 +4,8 @@ import re
 
 from webmcp_lint.model.forms import Field
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.rules import intent
+from webmcp_lint.rules.consequences import irreversible
+from webmcp_lint.rules.secrets import secret_in
 from webmcp_lint.rules.words import words_of
 
 _TRAP = re.compile(
@@ -48,15 +49,15 @@ def is_card_field(field: Field, tool: Tool) -> bool:
 
 
 def is_secret(field: Field) -> bool:
-    return bool(intent.secret_in(field.name or "", field.type, field.autocomplete))
+    return bool(secret_in(field.name or "", field.type, field.autocomplete))
 
 
 def autosubmit_risk(tool: Tool) -> str | None:
     """Why the user should see the form before it is submitted, as a phrase."""
     fields = tool.form.fields if tool.form else ()
-    secrets = (intent.secret_in(f.name or "", f.type, f.autocomplete) for f in fields)
+    secrets = (secret_in(f.name or "", f.type, f.autocomplete) for f in fields)
     secret = next(filter(None, secrets), None)
-    what = intent.irreversible(tool) or (secret and f"takes a {secret}")
+    what = irreversible(tool) or (secret and f"takes a {secret}")
     return what if what != "sends a message" else None
 
 

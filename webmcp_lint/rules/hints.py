@@ -5,6 +5,7 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Member, is_true, members_of
 from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context
+from webmcp_lint.rules.consequences import irreversible
 
 
 def is_harmless(hint: str, member: Member, context: Context) -> bool:
@@ -28,7 +29,5 @@ def _members(tool: Tool) -> dict[str, Member]:
 def _may_write(tool: Tool) -> bool:
     hints = (_members(tool).get(key) for key in ("destructiveHint", "consequentialHint"))
     return any(hint and is_true(hint.value) for hint in hints) or bool(
-        (tool.handler and tool.handler.writes)
-        or intent.said_to_write(tool)
-        or intent.irreversible(tool)
+        tool.conduct.writes or intent.said_to_write(tool) or irreversible(tool)
     )

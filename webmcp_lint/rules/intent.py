@@ -1,52 +1,60 @@
-"""What a tool does, judged from its name and its description. English only."""
+"""What a tool does, judged from the English in its name and its description."""
 
 import re
 
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Object, Value, is_true, members_of
+from webmcp_lint.model.values import Object, Value, members_of
 from webmcp_lint.rules.words import is_english, stem, words_of
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-READS = _words("get list search find read fetch lookup describe count retrieve return query")
-_LOOKS = _words("show view check preview estimate validate calculate compute compare explain")
-_MOVES = _words("open navigate go start begin prepare prefill fill draft display scroll")
-_DELETES = _words("delete destroy erase purge wipe")
-_PAYS = _words("pay purchase buy checkout charge refund withdraw donate")
+READS = word_set("get list search find read fetch lookup describe count retrieve return query")
+LOOKS = word_set("show view check preview estimate validate calculate compute compare explain")
+MOVES = word_set("open navigate go start begin prepare prefill fill draft display scroll")
+DELETES = word_set("delete destroy erase purge wipe")
+PAYS = word_set("pay purchase buy checkout charge refund withdraw donate")
 WRITES = (
-    _DELETES
-    | _PAYS
-    | _words(
+    DELETES
+    | PAYS
+    | word_set(
         "add create update remove save submit send cancel edit rename insert upload publish set"
         " place book order transfer archive modify clear reset confirm complete subscribe"
     )
 )
-VERBS = READS | _LOOKS | _MOVES | WRITES
-_FACTS = _words(
+VERBS = READS | LOOKS | MOVES | WRITES
+_TELLS = READS | word_set("check validate calculate compute compare estimate explain")
+# These may store what they make, so the handler has to show that they do not.
+_DERIVES = word_set("generate convert analyze analyse suggest recommend summarize summarise")
+_ACTS = (WRITES | MOVES) | word_set(
+    "mark toggle select apply move sort filter share export import sync refresh run close hide play"
+    " pin copy print download focus highlight switch change enable disable manage handle"
+)
+_KNOWN_VERBS = VERBS | _DERIVES | _ACTS
+# As the last word of a name, these are more often the thing than the deed.
+_ALSO_NOUNS = word_set(
+    "book order place set transfer archive charge refund purchase upload update check preview"
+)
+_NOUNS_TOO = word_set("list search query count check read estimate")
+_PARTICLES = word_set("in out off aloud")
+FACTS = word_set(
     "status history list detail info preview option estimate quote summary link url policy"
     " method total count log help guide rate fee form page"
 )
-_ON_SCREEN = _words(
+ON_SCREEN = word_set(
     "filter view sort zoom map highlight tab selection focus search query marker number preview"
 )
-_REVERSIBLE = re.compile(
-    r"\b(?:cart|basket|bag|wish ?list|draft|filters?|undo|(?<!be )undone|trash|bin|soft|selection"
-    r"|(?<!cannot be )(?<!can't be )restored?|favou?rites?|canvas|reversible)\b",
-    re.IGNORECASE,
-)
-_FOR_GOOD = re.compile(
-    r"(?<!not )\bpermanently (?:delet|remov|eras)|\b(?:delet|remov|eras)\w+ "
-    r"[^.]{0,60}(?:permanently|for good)"
-    r"|\b(?:cannot|can't|can not) be undone|(?<!not )\birreversibl",
-    re.IGNORECASE,
-)
-_CHANGES_NOTHING = re.compile(
+CHANGES_NOTHING = re.compile(
     r"read-?only|\b(?:does not|doesn't|never|without) (?:actually )?(?:chang|modif|sav"
     r"|writ|plac|submit|send|charg|"
     r"creat|delet|complet|purchas)|no side.effects|dry.run|nothing is (?:chang|sav|sent|charg)",
+    re.IGNORECASE,
+)
+_OPENING = re.compile(
+    r"\W*(?:use (?:this|it)(?: tool)? to |(?:this|the) tool (?:will )?)?(?:(?!apply|reply)\w+ly )?"
+    r"([a-z]+)",
     re.IGNORECASE,
 )
 _ALSO_ACTS = re.compile(
@@ -82,85 +90,46 @@ def action(tool: Tool) -> tuple[str, list[str]]:
     verb = next((word for word in (*last_segment[:1], *words[:2]) if word in VERBS), "")
     if verb in WRITES and (looks := [word for word in words[1:] if word in READS]):
         verb = looks[0] if words[-1] != "list" or len(words) == 2 else verb
+    if verb in _ALSO_NOUNS and verb == last_segment[-1] != last_segment[0]:
+        verb = verb if first_verb(tool) == verb else ""
     return verb, [stem(word) for word in words if word != verb]
 
 
 def first_verb(tool: Tool) -> str:
     text = tool.description or ""
-    found = re.match(r"\W*(?:\w+ly )?([A-Za-z]+)", text) if is_english(text) else None
+    found = _OPENING.match(text) if is_english(text) else None
     return stem(found[1].lower()) if found else ""
 
 
 def is_plain_read(tool: Tool) -> bool:
-    verb, others = action(tool)
-    return (
-        verb in READS
-        and first_verb(tool) in READS | {"look", "give"}
-        and not {"and", "or"} & set(others)
-        and not _ALSO_ACTS.search(tool.description or "")
-    )
+    """Its name or its description says so, and neither they nor its handler say otherwise."""
+    conduct, opening = tool.conduct, first_verb(tool)
+    words, text = words_of(tool.name or ""), tool.description or ""
+    if conduct.effect in ("acts", "navigates") or conduct.writes:
+        return False
+    if {"and", "or", "then"} & set(words) or opening in _ACTS or _ALSO_ACTS.search(text):
+        return False
+    start = next((n for n, word in enumerate(words[:3]) if word in _KNOWN_VERBS), len(words))
+    verb, *rest = words[start:] or [""]
+    if verb in _ACTS or set(rest[:1]) & _PARTICLES:
+        return False
+    if verb in _TELLS - {"return"}:
+        return not (start and verb in _NOUNS_TOO and _ACTS.intersection(rest))
+    # "Return a book" is a deed, and "Returns a book" is not.
+    if opening in READS | {"provide"} and not re.match(r"(?i)\W*return (?:an?|the) ", text):
+        return verb != "return"
+    return conduct.effect == "none" and bool({verb, opening} & (LOOKS | _DERIVES))
 
 
 def said_to_write(tool: Tool) -> str | None:
     """Which part of the definition says that the tool changes something."""
     text, (verb, others), opening = tool.description or "", action(tool), first_verb(tool)
-    if _CHANGES_NOTHING.search(text) or opening in READS | _LOOKS | _MOVES:
+    if CHANGES_NOTHING.search(text) or opening in READS | LOOKS | MOVES:
         return None
-    if verb in WRITES and not (set(others[-1:]) & _FACTS or set(others) & _ON_SCREEN):
+    if verb in WRITES and not (set(others[-1:]) & FACTS or set(others) & ON_SCREEN):
         return f"its name says `{verb}`"
-    certain = _DELETES | _PAYS | _words("save update remove cancel rename publish")
+    certain = DELETES | PAYS | word_set("save update remove cancel rename publish")
     about = {stem(word) for word in re.findall(r"\w+", text.lower())[:6]}
-    if opening in certain and not about & _ON_SCREEN:
+    if opening in certain and not about & ON_SCREEN:
         return f"its description says `{opening}`"
     return None
-
-
-def irreversible(tool: Tool) -> str | None:
-    """What the tool does that cannot be taken back, as a phrase."""
-    text, (verb, others), opening = tool.description or "", action(tool), first_verb(tool)
-    nouns = set(others)
-    if is_true(hint(tool, "readOnlyHint")) or _CHANGES_NOTHING.search(text):
-        return None
-    if (
-        verb in READS | _LOOKS | _MOVES
-        or opening in READS | _LOOKS | _MOVES
-        or set(others[-1:]) & _FACTS
-    ):
-        return None
-    if is_english(text) and _FOR_GOOD.search(text) and (verb in WRITES or opening in WRITES):
-        return "cannot be undone"
-    commits = verb in ("place", "submit", "confirm", "complete", "send", "transfer")
-    if (
-        verb in _PAYS
-        or opening in _PAYS
-        or (commits and nouns & _words("payment purchase money fund checkout"))
-    ):
-        return "spends money"
-    if (commits and nouns & _words("order booking reservation")) or (
-        verb == opening == "order" and " by " not in text
-    ):
-        return "places an order"
-    if verb == "send" and nouns & _words("email mail message sms invite invitation invoice"):
-        return "sends a message"
-    if verb in _DELETES and not _REVERSIBLE.search(f"{' '.join(others)} {text}"):
-        return "deletes data"
-    return None
-
-
-_SECRET = re.compile(
-    r"(?:^| )(password|passwd|passphrase|cvv|cvc|ssn|(?:card|cc) (?:number|num|no)|credit card"
-    r"|(?:api|secret|private|access) key|apikey|client secret|(?:access|auth|api|bearer) token"
-    r"|seed phrase|social security number)(?: confirm\w*)?$"
-)
-
-
-def secret_in(name: str, kind: str = "", autocomplete: str = "") -> str | None:
-    """The secret that a parameter or a form field asks for."""
-    if kind == "password" or "password" in autocomplete:
-        return "password"
-    if re.search(r"\bcc-(?:number|csc)", autocomplete):
-        return "card number or code"
-    words = " ".join(words_of(name))
-    found = _SECRET.search(words)
-    is_harmless = re.search(r"\b(?:gift|loyalty|library|playing|show|has|include|wifi)\b", words)
-    return found[1] if found and not is_harmless and kind not in ("boolean", "checkbox") else None

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.handlers.conduct import conduct_of
 from webmcp_lint.discover.handlers.needed_keys import NeededKeys
 from webmcp_lint.discover.handlers.outcome import Outcome
 from webmcp_lint.discover.handlers.parameter_use import KeyRead, ParameterUse
-from webmcp_lint.discover.handlers.writes import writes_of
-from webmcp_lint.evaluate import Func, LimitError, called_from_outside
+from webmcp_lint.evaluate import Frame, Func, LimitError, Point, called_from_outside
 from webmcp_lint.model import guesses, limits
 from webmcp_lint.model.handlers import Handler, InputRead, Note
 from webmcp_lint.model.spans import Span
@@ -21,18 +21,21 @@ from webmcp_lint.source.syntax import field
 _CHOICES = ("ternary_expression", "object_assignment_pattern")
 
 
-def read_handler(function: Func, with_writes: bool) -> Handler | None:
-    """Writes are costly to trace, and matter only for a tool that says it has none."""
+def read_handler(function: Func) -> Handler | None:
     machine = function.frame.machine
+    frame = called_from_outside(function, "the agent supplies it")
     try:
         with machine.nearby():
-            return machine.on_budget(limits.STEPS_PER_WALK, lambda: _read(function, with_writes))
+            handler, throws = machine.on_budget(
+                limits.STEPS_PER_WALK, lambda: _read(function, frame)
+            )
+            return handler._replace(conduct=conduct_of(frame.at(function.node), throws))
     except LimitError:
         return None
 
 
-def _read(function: Func, with_writes: bool) -> Handler:
-    frame, node = called_from_outside(function, "the agent supplies it"), function.node
+def _read(function: Func, frame: Frame) -> tuple[Handler, list[Point]]:
+    node = function.node
     given = ParameterUse(frame, node, 0)
     from_client = ParameterUse(frame, node, 1).reads
     asks = [read for read in from_client if read.key == CONFIRM]
@@ -40,20 +43,18 @@ def _read(function: Func, with_writes: bool) -> Handler:
     needed = NeededKeys(frame, node, 1).reads if from_client and not is_shifted else []
     needs = (Note(read.key, _key_span(read)) for read in needed if read.key != CONFIRM)
     outcome = Outcome(frame, node)
-    writes = tuple(writes_of(frame.at(node))) if with_writes else ()
-    return Handler(
+    handler = Handler(
         span=function.span.first_line(),
         reads=tuple(_input_reads(given.reads)),
         passes_input=given.escapes,
         results=tuple(outcome.results),
-        writes=writes,
-        throws=tuple(outcome.throws),
         uses_this=_use_of_this(function),
         asks_user=asks[0].frame.span(asks[0].node) if asks else None,
         ask_is_guarded=any(map(_is_tested, asks)),
         confirms_otherwise=any(map(_has_another_way, asks)),
         needs_second_argument=next(needs, None),
     )
+    return handler, outcome.throws
 
 
 def _key_span(read: KeyRead) -> Span:

@@ -2,9 +2,8 @@
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import Frame, entered_by
+from webmcp_lint.evaluate import Frame, Point, entered_by
 from webmcp_lint.model.handlers import Result
-from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import always_leaves, in_try
 from webmcp_lint.source.scopes import lookup
@@ -32,7 +31,7 @@ class Outcome:
 
     def __init__(self, frame: Frame, function: Node) -> None:
         self.results: list[Result] = []
-        self.throws: list[Span] = []
+        self.throws: list[Point] = []
         self._seen: set[int] = set()
         self._function(frame, function, 0, False)
 
@@ -40,7 +39,7 @@ class Outcome:
         script, body = frame.script, field(function, "body")
         if not caught:
             thrown = syntax.own_statements(script, function, "throw")
-            self.throws += [script.span(node) for node in thrown if not in_try(script, node)]
+            self.throws += [frame.at(node) for node in thrown if not in_try(script, node)]
         values = syntax.returned(script, function)
         for value in values:
             self._value(frame, value, depth, caught or in_try(script, value))

@@ -5,14 +5,11 @@ from typing import NamedTuple
 from webmcp_lint.discover.handlers.handler import read_handler
 from webmcp_lint.discover.registrations.fields import read_fields
 from webmcp_lint.evaluate import Entry, Freezer, Func, Obj, Point, Prim, Term, terms
-from webmcp_lint.model import standard
 from webmcp_lint.model.handlers import Handler
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Problem, Registration, Tool, ToolKind
-from webmcp_lint.model.values import Member, Object, Unknown, is_true, members_of
-
-_OTHER_HINTS = frozenset(standard.HINTS) - {"readOnlyHint"}
+from webmcp_lint.model.values import Member, Object, Unknown
 
 
 class Built(NamedTuple):
@@ -41,7 +38,7 @@ def build_tools(
     values, members = read_fields(at, made, entries, library, freezer)
     if library:
         members |= _supplied_by(library, source.span)
-    handler = _handler(values.get("execute"), members)
+    handler = _handler(values.get("execute"))
     if handler:
         freezer.files.update(span.file.path for span in handler.spans)
 
@@ -72,17 +69,11 @@ def build_tools(
     )
 
 
-def _handler(execute: Term | None, members: dict[str, Member]) -> Handler | None:
+def _handler(execute: Term | None) -> Handler | None:
     found = [o for o in terms.present(execute) if not terms.is_replaced(o)] if execute else []
     if len(found) != 1 or not isinstance(found[0], Func):
         return None
-    hints = members_of(members["annotations"].value if "annotations" in members else None)
-    # A fix may make a misplaced or a misspelt hint count.
-    claims = [
-        members.get("readOnlyHint"),
-        *(hints[key] for key in hints if key not in _OTHER_HINTS),
-    ]
-    return read_handler(found[0], any(claim and is_true(claim.value) for claim in claims))
+    return read_handler(found[0])
 
 
 def limit_problem(unknown: Unknown) -> Problem:

@@ -6,14 +6,18 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import is_true, members_of
 from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.consequences import irreversible
 
 
 @rule(Tool, Severity.WARNING, fixable=True)
 def check(tool: Tool, context: Context) -> Iterator[Report]:
-    """A tool pays, orders, sends or deletes for good, and has no `consequentialHint`.
+    """A tool pays, books, sends, publishes or deletes for good, and has no `consequentialHint`.
 
     That hint is what makes an agent ask the user first. Chromium drops MCP's `destructiveHint`,
     so that one is not enough. A reversible write needs no hint; give it as false to say so.
+
+    The name, the description and the handler are weighed together. A tool that only opens a page
+    or a dialog is left alone, whatever it is called.
 
     ## Bad
 
@@ -48,7 +52,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             f"Add `{wanted}: true` beside it.",
             CopyKey(tool, destructive.key_span, wanted),
         )
-    elif (what := intent.irreversible(tool)) and not (destructive and what == "deletes data"):
+    elif (what := irreversible(tool)) and not (destructive and what == "deletes data"):
         yield Report(
             tool.span_of_name,
             f"{tool.label} {what} but has no `{wanted}`, so agents may run it without asking",

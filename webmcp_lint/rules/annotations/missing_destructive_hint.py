@@ -5,6 +5,7 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import is_true
 from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.consequences import irreversible
 
 
 @rule(Tool, Severity.WARNING, None)
@@ -37,7 +38,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     ```
     """
     consequential = intent.hint(tool, "consequentialHint")
-    is_irreversible = is_true(consequential) if consequential else intent.irreversible(tool)
+    is_irreversible = is_true(consequential) if consequential else irreversible(tool)
     if is_irreversible and intent.lacks_hint(tool, "destructiveHint"):
         yield Report(
             tool.span_of_name,

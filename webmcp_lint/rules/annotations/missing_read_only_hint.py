@@ -14,6 +14,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     An agent must assume that it changes something, and may ask the user each time. Give the hint
     as false if it does.
 
+    An English name is trusted whatever the language of the description. A tool whose handler
+    writes, navigates or sets the page's state is left alone.
+
     ## Bad
 
     ```js

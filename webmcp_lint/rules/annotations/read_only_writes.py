@@ -41,7 +41,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     )
     if contradicted or not is_true(intent.hint(tool, "readOnlyHint")):
         return
-    write = tool.handler.writes[0] if tool.handler and tool.handler.writes else None
+    write = next(iter(tool.conduct.writes), None)
     evidence = f"it {write.text}" if write else intent.said_to_write(tool)
     if evidence:
         hint = members_of(tool.annotations)["readOnlyHint"].span

@@ -1,11 +1,16 @@
+import re
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import text_of
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import parameters
+from webmcp_lint.rules.secrets import secret_in
+from webmcp_lint.rules.words import words_of
+
+_LOCKING = re.compile(r"\b(?:(?:en|de)crypt|(?:un)?(?:lock|protect|zip))")
+_FILE = re.compile(r"\b(?:pdf|zip|archive|document|file)s?\b")
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)
@@ -13,7 +18,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """A parameter asks for a password, a card number or a key.
 
     To send it, the agent must hold it, so it passes through the model's provider and its logs.
-    Chromium offers a form's password field like any other.
+    Chromium offers a form's password field like any other. A password that only locks or unlocks
+    a file opens no account, and is an info.
 
     ## Bad
 
@@ -45,13 +51,19 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     for found, member in parameters(tool, context):
         field = fields.get(found.name)
         kind = text_of(found.schema.get("format")) or text_of(found.schema.get("type")) or ""
-        secret = intent.secret_in(
-            found.name, *((field.type, field.autocomplete) if field else (kind,))
-        )
+        secret = secret_in(found.name, *((field.type, field.autocomplete) if field else (kind,)))
         if secret:
             yield Report(
                 member.key_span,
                 f"The parameter {found.label} asks for a secret ({secret}), "
                 "which would pass through the model",
                 "Let the user enter it on the page, outside the tool.",
+                at_most=Severity.INFO
+                if secret == "password" and _locks_a_file(tool)
+                else Severity.WARNING,
             )
+
+
+def _locks_a_file(tool: Tool) -> bool:
+    text = " ".join(words_of(f"{tool.name} {tool.description}"))
+    return bool(_LOCKING.search(text) and _FILE.search(text))

@@ -1,0 +1,226 @@
+"""Where an `execute` function says that it worked, without knowing."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from webmcp_lint.discover.handlers.effects import is_harmless, request_method
+from webmcp_lint.discover.handlers.flow import Flow
+from webmcp_lint.discover.handlers.texts import known_text
+from webmcp_lint.discover.handlers.walk import (
+    Step,
+    Walk,
+    chained,
+    failure_handlers,
+    global_target,
+    is_discarded,
+)
+from webmcp_lint.evaluate import Point
+from webmcp_lint.model import guesses
+from webmcp_lint.model.handlers import FalseSuccess
+from webmcp_lint.source import syntax
+from webmcp_lint.source.guards import guards
+from webmcp_lint.source.scopes import lookup
+from webmcp_lint.source.script import Script
+from webmcp_lint.source.syntax import field
+
+_FAILURE_KEY = re.compile(r"error|fail|warn", re.IGNORECASE)
+_SUCCESS_KEYS = ("ok", "success")
+_LOOKUPS = ("querySelector", "getElementById", "find", "get", "namedItem")
+
+
+def false_successes(walk: Walk, flow: Flow) -> Iterator[FalseSuccess]:
+    by_function: dict[tuple[Step | None, Node], list[Step]] = {}
+    for step in walk.steps:
+        if step.way == "call" and all(map(_is_handed_back, step.chain[:-1])):
+            by_function.setdefault((step.above, step.function), []).append(step)
+    for steps in by_function.values():
+        for step in steps:
+            found = _doubt(step, flow) if step.is_call else None
+            if found and _is_main(step, steps, walk, flow) and step.may_run:
+                yield found
+                break
+
+
+def _is_handed_back(call: Step) -> bool:
+    """Its result is what its own function returns, at once or through a variable."""
+    script = call.at.script
+    for value in map(syntax.unwrap, syntax.returned(script, call.function)):
+        variable = lookup(script, value) if value.type == "identifier" else None
+        given = variable.start if variable else value
+        if call.way == "call" and given and syntax.holds(given, call.at.node):
+            return True
+    return False
+
+
+def _doubt(step: Step, flow: Flow) -> FalseSuccess | None:
+    frame, script = step.at.frame, step.at.script
+    whole = frame.at([step.at.node, *chained(step.at)][-1])
+    span = step.at.span.first_line()
+    if attempt := _try_around(step):
+        clause = field(attempt, "handler")
+        returns = _within(clause, syntax.returned(script, step.function))
+        if returns and _says_success(frame.at(returns[0])):
+            return FalseSuccess("swallowed", span, frame.span(returns[0]).first_line())
+        if _is_quiet(script, clause) and not _leaves_a_trace(script, attempt):
+            if claim := _claim_after(attempt, step, flow):
+                return FalseSuccess("swallowed", span, claim.span.first_line())
+    if not is_discarded(whole) or not (claim := _claim_after(whole.node, step, flow)):
+        return None
+    said = claim.span.first_line()
+    if not syntax.is_awaited(*whole.place) and _is_slow(step):
+        is_modest = guesses.ONLY_BEGUN.search(" ".join(_words_in(claim)))
+        return None if is_modest else FalseSuccess("unfinished", span, said)
+    if any(_is_quiet(script, handler) for handler in failure_handlers(step.at)):
+        return FalseSuccess("swallowed", span, said)
+    return FalseSuccess("skipped", span, said) if _may_find_nothing(step, flow) else None
+
+
+def _try_around(step: Step) -> Node | None:
+    attempt = syntax.enclosing(*step.at.place, ("try_statement", *syntax.FUNCTIONS))
+    is_caught = (
+        attempt and attempt.type == "try_statement" and attempt.child_by_field_name("handler")
+    )
+    return (
+        attempt
+        if attempt and is_caught and syntax.holds(field(attempt, "body"), step.at.node)
+        else None
+    )
+
+
+def _within(code: Node, nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if syntax.holds(code, node)]
+
+
+def _is_quiet(script: Script, handler: Node) -> bool:
+    """It does no more than write to the console."""
+    if handler.type in syntax.MEMBERS:
+        return script.text(syntax.chain_start(handler)) == "console"
+    if handler.type != "catch_clause" and handler.type not in syntax.FUNCTIONS:
+        return False
+    body = field(handler, "body")
+    for statement in syntax.parts(body) if body.type == "statement_block" else [body]:
+        node = statement.children[0] if statement.type == "expression_statement" else statement
+        callee = syntax.chain_start(syntax.callee(node)) if node.type == "call_expression" else None
+        is_empty = node.type in ("null", "undefined", "empty_statement")
+        if not is_empty and not (callee and script.text(callee) == "console"):
+            return False
+    return True
+
+
+def _leaves_a_trace(script: Script, attempt: Node) -> bool:
+    """The code that follows can tell whether the `try` ran to its end."""
+    for node in syntax.descendants(field(attempt, "body"), syntax.FUNCTIONS):
+        if node.type in syntax.JUMPS - {"throw_statement"}:
+            return True
+        if node.type in syntax.ASSIGNMENTS or node.type == "update_expression":
+            target = node.child_by_field_name("left") or field(node, "argument")
+            variable = lookup(script, syntax.chain_start(target))
+            if variable and not variable.is_top_level and not syntax.holds(attempt, variable.node):
+                return True
+    return False
+
+
+def _claim_after(code: Node, step: Step, flow: Flow) -> Point | None:
+    """The next `return`, if nothing is tested on the way to it and it reports success."""
+    script = step.at.script
+    later = (v for v in syntax.returned(script, step.function) if v.start_byte >= code.end_byte)
+    value = next(later, None)
+    if value is None or not set(guards(script, value)) <= set(guards(script, code)):
+        return None
+    between = (
+        node
+        for node in syntax.descendants(field(step.function, "body"), syntax.FUNCTIONS)
+        if code.end_byte <= node.start_byte < value.end_byte
+    )
+    # What is awaited in between may wait for the call, or read its outcome.
+    if not syntax.is_awaited(script, code) and code.type != "try_statement":
+        if any(node.type == "await_expression" for node in between):
+            return None
+    claim = step.at.frame.at(value)
+    return claim if _says_success(claim) or _is_fixed_message(claim, flow) else None
+
+
+def _says_success(result: Point) -> bool:
+    pairs = [node for node in syntax.descendants(result.node) if node.type == "pair"]
+    values = {result.script.text(syntax.key_of(p)).strip("'\""): field(p, "value") for p in pairs}
+    if any(map(_FAILURE_KEY.search, values)):
+        return False
+    return any(key in values and values[key].type == "true" for key in _SUCCESS_KEYS)
+
+
+def _is_fixed_message(result: Point, flow: Flow) -> bool:
+    """It is made of fixed words, `true` and the input, and so cannot tell what happened."""
+    if guesses.HEDGES.search(" ".join(_words_in(result))):
+        return False
+    kinds = {"input" if s.is_input else s.at.node.type for s in flow.sources(result)}
+    saying = {"true", "string", "string_fragment"}
+    return bool(kinds & saying) and kinds <= saying | {"input", "escape_sequence", "number", "null"}
+
+
+def _words_in(result: Point) -> Iterator[str]:
+    for node in syntax.descendants(result.node):
+        if node.type in ("string_fragment", "property_identifier"):
+            yield result.script.text(node)
+
+
+def _is_slow(step: Step) -> bool:
+    """It is known to give a promise that settles after the call has returned."""
+    if step.enters is None:
+        return bool(chained(step.at)) or (step.name == "fetch" and global_target(step) == "fetch")
+    body = field(step.enters.node, "body")
+    return syntax.has_token(step.enters.node, "async") and any(
+        node.type == "await_expression" for node in syntax.descendants(body, syntax.FUNCTIONS)
+    )
+
+
+def _may_find_nothing(step: Step, flow: Flow) -> bool:
+    """`find(input)?.act()`: the input may name nothing, and then the call is left out."""
+    if step.target.type not in syntax.MEMBERS or not syntax.is_optional(step.target):
+        return False
+    if any(
+        guard.kind == "test" and _looks_up(guard.node, step) for guard in guards(*step.at.place)
+    ):
+        return False
+    return any(
+        source.at.node.type == "call_expression"
+        and syntax.callee_name(*source.at.place) in _LOOKUPS
+        and flow.inputs_in(source.at)
+        for source in flow.sources(step.at.frame.at(syntax.member_object(step.target)))
+    )
+
+
+def _looks_up(test: Node, step: Step) -> bool:
+    """It tests more than that the input is there."""
+    names = (n for n in syntax.descendants(test) if n.type == "identifier")
+    variables = (lookup(step.at.script, name) for name in names)
+    return any(variable is None or variable.kind != "parameter" for variable in variables)
+
+
+def _is_main(step: Step, beside: list[Step], walk: Walk, flow: Flow) -> bool:
+    """Nothing else in its function may be what the tool is for."""
+
+    def does_something(other: Step) -> bool:
+        if other.is_bookkeeping or _is_for_records(other):
+            return False
+        if other.name == "fetch":
+            return request_method(other) is not None
+        inside = (s for s in walk.steps if other in s.chain) if other.enters else [other]
+        return not all(map(is_harmless, inside))
+
+    if not does_something(step):
+        return False
+    attempt = _try_around(step)
+    own = attempt or syntax.statement_around(*step.at.place)
+    rivals = [s for s in beside if not syntax.holds(own, s.at.node) and does_something(s)]
+    if not rivals:
+        return True
+    takes_input = bool(flow.inputs_in(step.at))
+    return takes_input and not any(flow.inputs_in(rival.at) for rival in rivals)
+
+
+def _is_for_records(step: Step) -> bool:
+    words = [step.at.script.text(syntax.chain_start(step.target))]
+    words += map(known_text, step.given[:1]) if step.name in ("fetch", "setItem") else ()
+    return any(map(guesses.BOOKKEEPING.search, words))
