@@ -7,6 +7,7 @@ from helpers import ROOT, definition
 
 import webmcp_lint
 from webmcp_lint.model.spans import SourceFile
+from webmcp_lint.source import syntax
 from webmcp_lint.source.document import parse
 
 VALID = [
@@ -49,3 +50,13 @@ def test_a_real_error_beside_one_is_still_reported(project):
     tool = definition().replace("name:", "name: :")
     project.write({"a.tsx": f"const a = <p>Q&A</p>; document.modelContext.registerTool({tool});"})
     assert "parse-error" in project.rules()
+
+
+@pytest.mark.parametrize(
+    ("ending", "code"), [("js", "await (await load()).json()"), ("ts", "await load<Books>()")]
+)
+def test_an_await_that_a_grammar_misplaces(ending, code):
+    (script,) = parse(SourceFile(f"/a.{ending}", code.encode())).scripts
+    calls = [node for node in syntax.descendants(script.root) if node.type == "call_expression"]
+    assert all(syntax.is_awaited(script, call) for call in calls)
+    assert len(calls) == code.count("()")

@@ -12,6 +12,8 @@ ResultKind = Literal["nothing", "emptied", "refused", "mcp", "plain", "unknown"]
 Effect = Literal["none", "navigates", "acts", "unknown"]
 # `location` and `request` take a whole address, and `route` the rest of a request's path.
 SinkKind = Literal["markup", "code", "location", "request", "route"]
+# A call's failure is caught and dropped, its promise is not awaited, or `?.` leaves it out.
+Doubt = Literal["swallowed", "unfinished", "skipped"]
 LeakKind = Literal["cookies", "storage", "stored", "document"]
 # In a path of keys: an item of a list, or a key that is computed.
 ANY_KEY = "*"
@@ -69,7 +71,7 @@ class Reply(NamedTuple):
 class FalseSuccess(NamedTuple):
     """The tool's main call, and the result that does not depend on how it went."""
 
-    kind: Literal["swallowed", "unfinished", "skipped"]
+    kind: Doubt
     span: Span
     claim: Span
 

@@ -24,7 +24,8 @@ _DEEDS = [
         ),
         ("places an order", _COMMITS, "order bid"),
         ("makes a booking", f"{_COMMITS} make create", "booking reservation"),
-        ("makes a booking", "book reserve", None),
+        ("makes a booking", "book", None),
+        ("makes a booking", "reserve", "seat table room slot spot ticket appointment"),
         (
             "cancels something",
             "cancel",
@@ -56,6 +57,8 @@ _ASIDE = re.compile(
     r"\b(?:so|to(?! (?:the|an?)\b)|where|before|after|if|when|until|once|can|which|that|not|never"
     r"|without|user)\b(?!')|[(:;]"
 )
+_BOOKS = word_set("book reserve schedule make create initiate confirm submit request")
+_ENGLISH = re.compile(r"\b(?:the|a|of|to|and|for|with)\b")
 _DETERMINERS = [[word] for word in ("a", "an", "the", "all", "every", "it", "them", "their")]
 _PREPOSITIONS = word_set("to for from with by of in on at into")
 
@@ -93,7 +96,7 @@ def _named_deed(tool: Tool, opening: str) -> str | None:
         return None if " by " in (tool.description or "") else "places an order"
     verb = verb or next((word for word in words[:2] if word in _VERBS - {"book"}), "")
     # `book_details` is about a book.
-    is_noun = verb == "book" and opening and opening not in _VERBS | word_set("schedule initiate")
+    is_noun = verb == "book" and opening not in _BOOKS and _ENGLISH.search(tool.description or "")
     return None if is_noun else _deed(verb, others)
 
 

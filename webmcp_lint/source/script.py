@@ -22,6 +22,7 @@ _GRAMMARS = {
 }
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
+_AWAIT_CALL = re.compile(rb"await\s*\(")
 _LONE_CR = re.compile(rb"\r(?!\n)")
 # Past this many scans of the whole text, one index of its words costs less.
 _SCANS_BEFORE_INDEX = 200
@@ -73,11 +74,19 @@ class Script:
     def root(self) -> Node:
         data = _LONE_CR.sub(b"\n", self.data) if b"\r" in self.data else self.data
         root = self._parsed(self.language, data)
-        if self.language == "javascript" and (root.has_error or self.mentions(b"@flow")):
+        if self.language == "javascript" and (
+            root.has_error or self.mentions(b"@flow") or self._calls_await(root)
+        ):
             # TypeScript's grammar also reads most of Flow, and `accessor` fields.
             typed = self._parsed("tsx", data)
             return root if typed.has_error else typed
         return root
+
+    def _calls_await(self, root: Node) -> bool:
+        """JavaScript's grammar takes `await (a).b` for a call of a function of that name."""
+        places = (found.start() for found in _AWAIT_CALL.finditer(self.data, *self.extent[1:]))
+        nodes = (root.descendant_for_byte_range(start, start + len("await")) for start in places)
+        return any(n and n.type == "identifier" and self.text(n) == "await" for n in nodes)
 
     def _parsed(self, language: Language, data: bytes) -> Node:
         def parse(text: bytes) -> Node:

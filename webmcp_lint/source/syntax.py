@@ -80,6 +80,9 @@ def in_context(script: Script, node: Node) -> tuple[Node, Node]:
 
 def is_awaited(script: Script, node: Node) -> bool:
     """An `await` takes the node, with at most casts and parentheses between."""
+    # TypeScript's grammar puts the `await` of `await f<T>()` inside the call.
+    if node.type == "call_expression" and field(node, "function").type == "await_expression":
+        return True
     outer = in_context(script, node)[0]
     return any(a.type == "await_expression" and holds(outer, a) for a in script.ancestors(node))
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import TypeVar
 
 from webmcp_lint.discover.handlers.effects import effect_of, writes_of
-from webmcp_lint.discover.handlers.flow import Flow
 from webmcp_lint.discover.handlers.leaks import leaks_of
 from webmcp_lint.discover.handlers.navigation import early_navigations
 from webmcp_lint.discover.handlers.replies import unchecked_replies
@@ -21,7 +20,7 @@ Fact = TypeVar("Fact")
 
 
 def conduct_of(execute: Point, direct_throws: list[Point]) -> Conduct:
-    walk, flow = Walk(execute), Flow(execute)
+    walk = Walk(execute)
 
     def some(facts: Iterable[Fact]) -> tuple[Fact, ...]:
         """A costly question keeps what it has found, and leaves the others their steps."""
@@ -33,10 +32,10 @@ def conduct_of(execute: Point, direct_throws: list[Point]) -> Conduct:
     return Conduct(
         effect=next(iter(some(map(effect_of, [walk]))), "unknown"),
         writes=some(writes_of(walk)),
-        navigations=some(early_navigations(walk, flow)),
+        navigations=some(early_navigations(walk)),
         throws=some(throws_of(walk, direct_throws)),
         replies=some(unchecked_replies(walk)),
-        false_successes=some(false_successes(walk, flow)),
-        sinks=some(sinks_of(walk, flow)),
-        leaks=some(leaks_of(walk, flow)),
+        false_successes=some(false_successes(walk)),
+        sinks=some(sinks_of(walk)),
+        leaks=some(leaks_of(walk)),
     )

@@ -4,9 +4,16 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.handlers.callees import READING_METHODS
+from webmcp_lint.discover.handlers.flow import global_name
 from webmcp_lint.discover.handlers.navigation import location_change
-from webmcp_lint.discover.handlers.walk import Step, Walk, global_name, global_target, is_discarded
-from webmcp_lint.evaluate import BUILT_IN_METHODS, terms
+from webmcp_lint.discover.handlers.walk import (
+    Step,
+    Walk,
+    global_target,
+    is_discarded,
+)
+from webmcp_lint.evaluate import terms
 from webmcp_lint.model import guesses
 from webmcp_lint.model.handlers import Effect, Write
 from webmcp_lint.source import syntax
@@ -28,32 +35,23 @@ _HARMLESS_GLOBALS = frozenset(
         *("isFinite", "isNaN", "parseFloat", "parseInt", "structuredClone"),
     )
 )
-_HARMLESS_METHODS = (BUILT_IN_METHODS - _CHANGING_METHODS - {"addEventListener"}) | frozenset(
-    (
-        *("at", "charAt", "endsWith", "finally", "flat", "getAttribute", "getElementById"),
-        *("getItem", "getTime", "lastIndexOf", "localeCompare", "match", "matchAll", "normalize"),
-        *("padEnd", "padStart", "querySelector", "querySelectorAll", "repeat", "replaceAll"),
-        *("reverse", "substring", "test", "text", "toISOString", "toLocaleDateString"),
-        *("toLocaleString", "toSorted", "toUpperCase", "trimEnd", "trimStart"),
-    )
-)
 
 
 def writes_of(walk: Walk) -> Iterator[Write]:
     """Requests that write, and writes to the browser's storage."""
     for step in walk.steps:
         write = _request(step) or _stores(step) if step.is_call else None
-        if write and not step.is_bookkeeping and step.may_run and step.is_routine:
+        if write and not step.is_bookkeeping and walk.is_routine(step):
             if not any(map(_request, step.chain[:-1])):
                 yield write
 
 
 def effect_of(walk: Walk) -> Effect:
     steps = [step for step in walk.steps if not step.is_bookkeeping]
-    rest = [step for step in steps if not is_harmless(step) and step.may_run]
+    rest = [step for step in steps if not is_harmless(step)]
     if walk.is_whole and all(location_change(step) or step.name == "setTimeout" for step in rest):
         return "navigates" if any(map(location_change, rest)) else "none"
-    return "acts" if any(map(_acts, rest)) else "unknown"
+    return "acts" if any(_acts(step) and walk.is_routine(step) for step in rest) else "unknown"
 
 
 def is_harmless(step: Step) -> bool:
@@ -67,18 +65,18 @@ def is_harmless(step: Step) -> bool:
     start = syntax.chain_start(step.target)
     if step.at.script.text(start) in _HARMLESS_GLOBALS and not lookup(step.at.script, start):
         return True
-    return step.target.type in syntax.MEMBERS and step.name in _HARMLESS_METHODS
+    return step.target.type in syntax.MEMBERS and step.name in READING_METHODS
 
 
 def _acts(step: Step) -> bool:
     if location_change(step):
-        return step.is_routine
+        return True
     if step.is_write:
         # A helper may fill a cache, and so may `??=`.
         return step.own is step and not (
             syntax.operator(step.at.node) in ("??=", "||=") or _keeps_records(step)
         )
-    if _keeps_records(step) or not step.is_routine:
+    if _keeps_records(step):
         return False
     return bool(guesses.ACTS.match(step.name)) and (step.own is step or is_discarded(step.at))
 

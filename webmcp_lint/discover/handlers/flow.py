@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import Point, entered_by, validated_under
+from webmcp_lint.discover.handlers.callees import own_function
+from webmcp_lint.evaluate import Point, validated_under
 from webmcp_lint.model import limits
 from webmcp_lint.model.handlers import ANY_KEY
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import Variable, lookup, references
+from webmcp_lint.source.scopes import Variable, assignments, lookup, references
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, parts
 
@@ -30,6 +31,7 @@ _KEEPING_FUNCTIONS = frozenset(
     )
 )
 _CUTTING_METHODS = frozenset(("slice", "substring", "substr", "filter"))
+_GLOBAL_OBJECTS = ("window", "globalThis", "self")
 _ADDING_METHODS = ("push", "unshift")
 
 
@@ -54,10 +56,12 @@ class Source(NamedTuple):
 
 
 class Flow:
-    def __init__(self, execute: Point) -> None:
+    """`execute` is the function whose first argument is the agent's input."""
+
+    def __init__(self, execute: Node | None = None) -> None:
         self._execute = execute
 
-    def sources(self, value: Point) -> list[Source]:
+    def sources(self, value: Point, through_calls: bool = True) -> list[Source]:
         """A call that is not known to keep its argument as it is ends the trail, as escapes do."""
         found, pending = [], [Source(value)]
         seen: set[tuple[Point, Path]] = set()
@@ -66,7 +70,9 @@ class Flow:
             trail = trail.moved(syntax.unwrap(trail.at.node))
             if (trail.at, trail.path) not in seen:
                 seen.add((trail.at, trail.path))
-                earlier = None if trail.is_input else self._earlier(trail)
+                value.machine.spend(1, value.span)
+                ends = trail.is_input or (trail.at.node.type in syntax.CALLS and not through_calls)
+                earlier = None if ends else self._earlier(trail)
                 found += [trail] if earlier is None else []
                 pending += reversed(earlier or [])
         return found
@@ -110,6 +116,8 @@ class Flow:
         script, holder = variable.script, variable.holder
         if script is not trail.at.script:
             return None
+        if last := _last_assignment(trail.at.node, variable):
+            return [trail.moved(field(last, "right"))]
         later = _later_values(trail, variable)
         keys = _keys_to(script, variable.node)
         if later is None:
@@ -127,7 +135,7 @@ class Flow:
         declared = syntax.parameters(function)
         places = (n for n, node in enumerate(declared) if syntax.holds(node, parameter.node))
         position = next(places, len(declared)) + offset
-        if function == self._execute.node:
+        if function == self._execute:
             return None if position else [trail.moved(parameter.node)._replace(is_input=True)]
         binding = frame.env.find(function)
         if binding is None or binding.caller is None:
@@ -144,6 +152,21 @@ class Flow:
             if index == position and lazies and caller.frame.span(given).contains(lazies[0].span):
                 return [trail._replace(at=caller.frame.at(given))]
         return None
+
+
+def global_path(source: Source) -> Path:
+    """The names that lead from `window` to it. Empty for all but the page's globals."""
+    script, node = source.at.place
+    if node.type != "identifier" or source.is_input or lookup(script, node):
+        return ()
+    name = script.text(node)
+    return source.path if name in _GLOBAL_OBJECTS else (name, *source.path)
+
+
+def global_name(at: Point) -> str:
+    """Such as `location.href`, through any alias."""
+    paths = map(global_path, Flow().sources(at, through_calls=False))
+    return ".".join(next(filter(None, paths), ()))
 
 
 def _read_through(script: Script, name: Node) -> Node:
@@ -163,6 +186,31 @@ def _keys_to(script: Script, name: Node) -> Path:
         elif not above.type.endswith("_pattern"):
             break
     return tuple(reversed(keys))
+
+
+def _last_assignment(use: Node, variable: Variable) -> Node | None:
+    """The `name = value` that is sure to be the last before the use, in the same function."""
+    script = variable.script
+    writes = (syntax.assignment_to(script, name) for name in assignments(variable))
+    earlier = [write for write in writes if write and write.end_byte <= use.start_byte]
+    if not earlier or earlier[-1].type != "assignment_expression":
+        return None
+    last = earlier[-1]
+    statement = script.parent(last)
+    block = (
+        script.parent(statement) if statement and statement.type == "expression_statement" else None
+    )
+    is_plain = field(last, "left").type == "identifier"
+    is_near = syntax.function_around(script, last) == syntax.function_around(script, use)
+    return (
+        last
+        if is_plain
+        and is_near
+        and block
+        and syntax.holds(block, use)
+        and block.type == "statement_block"
+        else None
+    )
 
 
 def _later_values(trail: Source, variable: Variable) -> list[Source] | None:
@@ -243,7 +291,7 @@ def _result(trail: Source) -> list[Source] | None:
         return first
     if call.type != "call_expression":
         return None
-    if function := entered_by(trail.at):
+    if function := own_function(trail.at):
         return _returned_by(trail._replace(at=function))
     for position, node in enumerate(given[:2]):
         key = validated_under(trail.at, position)

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from webmcp_lint.discover.handlers.effects import STORAGES
-from webmcp_lint.discover.handlers.flow import Flow, Source
+from webmcp_lint.discover.handlers.flow import Flow, Source, global_name, global_path
 from webmcp_lint.discover.handlers.texts import GAP, known_text
-from webmcp_lint.discover.handlers.walk import Walk, global_name
+from webmcp_lint.discover.handlers.walk import Walk
 from webmcp_lint.evaluate import Point
 from webmcp_lint.model.handlers import ANY_KEY, Leak, LeakKind
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
-from webmcp_lint.source.scopes import lookup
 
-_GLOBAL_OBJECTS = ("window", "globalThis", "self")
 _WHOLE_DOCUMENT = frozenset(
     ("document", part, key)
     for part in ("documentElement", "body")
@@ -20,8 +18,8 @@ _WHOLE_DOCUMENT = frozenset(
 )
 
 
-def leaks_of(walk: Walk, flow: Flow) -> Iterator[Leak]:
-    frame = walk.execute.frame
+def leaks_of(walk: Walk) -> Iterator[Leak]:
+    frame, flow = walk.execute.frame, walk.flow
     for value in syntax.returned(*walk.execute.place):
         for source in flow.sources(frame.at(value)):
             found = None if source.is_cut or source.is_input else _leak(source, flow)
@@ -31,13 +29,9 @@ def leaks_of(walk: Walk, flow: Flow) -> Iterator[Leak]:
 
 
 def _leak(source: Source, flow: Flow) -> tuple[LeakKind, str] | None:
-    script, node = source.at.place
-    if node.type == "call_expression":
+    if source.at.node.type == "call_expression":
         return _read_by_call(source, flow)
-    if node.type != "identifier" or lookup(script, node):
-        return None
-    name = script.text(node)
-    path = source.path if name in _GLOBAL_OBJECTS else (name, *source.path)
+    path = global_path(source)
     if path == ("document", "cookie"):
         return "cookies", ""
     if path in _WHOLE_DOCUMENT:

@@ -28,10 +28,10 @@ def location_change(step: Step) -> str:
     return name if name in (_CALLED if step.is_call else _SET) else ""
 
 
-def early_navigations(walk: Walk, flow: Flow) -> Iterator[Reached]:
+def early_navigations(walk: Walk) -> Iterator[Reached]:
     for step in walk.steps:
-        if location_change(step) and not step.is_deferred and step.may_run and step.is_routine:
-            if not any(_stays(address, flow) for address in step.given[:1]):
+        if location_change(step) and not step.is_deferred and walk.is_routine(step):
+            if not any(_stays(address, walk.flow) for address in step.given[:1]):
                 if not _is_fallback(step.own):
                     yield Reached(step.at.span.first_line(), step.own.at.span.first_line())
 

@@ -5,9 +5,10 @@ from typing import Literal
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.handlers.callees import own_function
 from webmcp_lint.discover.handlers.texts import known_text
-from webmcp_lint.discover.handlers.walk import Step, Walk, global_target
-from webmcp_lint.evaluate import Point, entered_by
+from webmcp_lint.discover.handlers.walk import Step, Walk, global_target, is_discarded
+from webmcp_lint.evaluate import Point
 from webmcp_lint.model import guesses, limits
 from webmcp_lint.model.handlers import Reply
 from webmcp_lint.source import syntax
@@ -33,7 +34,7 @@ def unchecked_replies(walk: Walk) -> Iterator[Reply]:
             continue
         address = known_text(step.given[0])
         is_aside = step.is_deferred or step.is_bookkeeping or guesses.BOOKKEEPING.search(address)
-        if is_aside or address.startswith(("data:", "blob:")) or not step.may_run:
+        if is_aside or address.startswith(("data:", "blob:")):
             continue
         uses = set(_Trail(walk).uses(step.at, step, False))
         if "checked" not in uses and (uses or syntax.is_awaited(*step.at.place)):
@@ -127,7 +128,7 @@ class _Trail:
 
     def _argument(self, call: Point, position: int, is_body: bool) -> Iterator[Use]:
         name = syntax.callee_name(*call.place)
-        if function := entered_by(call):
+        if function := own_function(call):
             parameter = parameter_at(*function.place, position)
             inside = next((s for s in self._walk.steps if s.at == call), None)
             step = inside and Step(function, function.node, inside, "call", None)
@@ -138,7 +139,8 @@ class _Trail:
         elif is_body and name in _SHOWS_IT:
             yield "passed"
         elif call.script.text(syntax.chain_start(syntax.callee(call.node))) != "console":
-            yield "checked"
+            only_keeps_it = is_body and is_discarded(call) and not guesses.CHECKS.search(name)
+            yield "read" if only_keeps_it else "checked"
 
 
 def _is_test(node: Node, above: Node) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from webmcp_lint.discover.handlers.flow import Flow, Source
+from webmcp_lint.discover.handlers.flow import Source
 from webmcp_lint.discover.handlers.navigation import location_change
 from webmcp_lint.discover.handlers.texts import GAP, known_text
 from webmcp_lint.discover.handlers.walk import Step, Walk, global_target, is_discarded
@@ -13,7 +13,6 @@ from webmcp_lint.evaluate import Outside, Point
 from webmcp_lint.model import guesses
 from webmcp_lint.model.handlers import ANY_KEY, Sink, SinkKind
 from webmcp_lint.source import syntax
-from webmcp_lint.source.guards import guards
 from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 
@@ -35,12 +34,12 @@ _LEAVES_PATH_OPEN = re.compile(r"[^?#]*(?:/[^?#/]*[A-Za-z]{2}|\0)|\0")
 _SAY_NOTHING = ("String", "Boolean", "trim", "toString", "toLowerCase", "isArray")
 
 
-def sinks_of(walk: Walk, flow: Flow) -> Iterator[Sink]:
+def sinks_of(walk: Walk) -> Iterator[Sink]:
     for step in walk.steps:
         kind, name, values = _sink(step)
-        for source in (s for value in values for s in flow.sources(value) if s.is_input):
+        for source in (s for value in values for s in walk.flow.sources(value) if s.is_input):
             found = _narrowed(kind, source)
-            if found and step.may_run and not _is_checked(walk, flow, step, source):
+            if found and not _is_checked(walk, step, source):
                 yield Sink(found, name, source.path, step.at.span.first_line())
 
 
@@ -79,20 +78,28 @@ def _narrowed(kind: SinkKind, source: Source) -> SinkKind | None:
     return "route" if is_rest and kind == "request" else None
 
 
-def _is_checked(walk: Walk, flow: Flow, sink: Step, source: Source) -> bool:
+def _is_checked(walk: Walk, sink: Step, source: Source) -> bool:
     """Any test of its content counts, as what a test lets through cannot be worked out."""
 
     def is_about_it(at: Point) -> bool:
-        keys = flow.inputs_in(at)
+        keys = walk.flow.inputs_in(at)
         return bool(keys & {ANY_KEY, *source.path[:1]} if source.path else keys)
 
     earlier = walk.steps[: walk.steps.index(sink)]
-    throws = [step for step in earlier if step.at.node.type == "throw_statement"]
-    for step in (*sink.chain, *throws):
-        for guard in guards(*step.at.place):
-            tests = _content_tests(step.at.frame.at(guard.node)) if guard.kind != "loop" else ()
-            if any(map(is_about_it, tests)):
-                return True
+    tests = [
+        test
+        for step in sink.chain
+        for test in _tests_in(step.at.frame.at(step.function))
+        if test.node.start_byte < step.at.node.end_byte
+    ]
+    # The calls in the sink's own value come after it in the walk.
+    inside = [
+        s for s in walk.steps if s.above is sink.above and syntax.holds(sink.at.node, s.at.node)
+    ]
+    helpers = [s.enters for s in (*earlier, *inside) if s.enters and s not in sink.chain]
+    tests += [test for helper in helpers for test in _tests_in(helper)]
+    if any(is_about_it(part) for test in tests for part in _content_tests(test)):
+        return True
     return any(
         step.is_call and not step.enters and guesses.CHECKS.search(step.name)
         for step in earlier
@@ -100,11 +107,20 @@ def _is_checked(walk: Walk, flow: Flow, sink: Step, source: Source) -> bool:
     )
 
 
-def _content_tests(guard: Point) -> Iterator[Point]:
-    frame, node = guard
-    if node.type == "switch_case":
-        switch = syntax.enclosing(*guard.place, ("switch_statement",))
-        yield frame.at(syntax.field(switch or node, "value"))
+def _tests_in(function: Point) -> Iterator[Point]:
+    for node in syntax.descendants(function.node):
+        if node.type in ("if_statement", "ternary_expression"):
+            yield function.frame.at(syntax.field(node, "condition"))
+        elif node.type == "switch_statement":
+            yield function.frame.at(node)
+        elif syntax.operator(node) == "&&":
+            yield function.frame.at(syntax.field(node, "left"))
+
+
+def _content_tests(test: Point) -> Iterator[Point]:
+    frame, node = test
+    if node.type == "switch_statement":
+        yield frame.at(syntax.field(node, "value"))
         return
     for part in syntax.descendants(node, syntax.FUNCTIONS):
         if _looks_inside(frame.script, part):

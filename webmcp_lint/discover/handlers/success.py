@@ -18,7 +18,7 @@ from webmcp_lint.discover.handlers.walk import (
 )
 from webmcp_lint.evaluate import Point
 from webmcp_lint.model import guesses
-from webmcp_lint.model.handlers import FalseSuccess
+from webmcp_lint.model.handlers import Doubt, FalseSuccess
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.scopes import lookup
@@ -30,15 +30,16 @@ _SUCCESS_KEYS = ("ok", "success")
 _LOOKUPS = ("querySelector", "getElementById", "find", "get", "namedItem")
 
 
-def false_successes(walk: Walk, flow: Flow) -> Iterator[FalseSuccess]:
+def false_successes(walk: Walk) -> Iterator[FalseSuccess]:
     by_function: dict[tuple[Step | None, Node], list[Step]] = {}
     for step in walk.steps:
-        if step.way == "call" and all(map(_is_handed_back, step.chain[:-1])):
-            by_function.setdefault((step.above, step.function), []).append(step)
+        by_function.setdefault((step.above, step.function), []).append(step)
     for steps in by_function.values():
+        if steps[0].way != "call" or not all(map(_is_handed_back, steps[0].chain[:-1])):
+            continue
         for step in steps:
-            found = _doubt(step, flow) if step.is_call else None
-            if found and _is_main(step, steps, walk, flow) and step.may_run:
+            found = _doubt(step, walk.flow) if step.is_call else None
+            if found and _is_main(step, steps, walk):
                 yield found
                 break
 
@@ -63,18 +64,23 @@ def _doubt(step: Step, flow: Flow) -> FalseSuccess | None:
         returns = _within(clause, syntax.returned(script, step.function))
         if returns and _says_success(frame.at(returns[0])):
             return FalseSuccess("swallowed", span, frame.span(returns[0]).first_line())
-        if _is_quiet(script, clause) and not _leaves_a_trace(script, attempt):
+        if _is_quiet(frame.at(clause), flow) and not _leaves_a_trace(script, attempt):
             if claim := _claim_after(attempt, step, flow):
                 return FalseSuccess("swallowed", span, claim.span.first_line())
-    if not is_discarded(whole) or not (claim := _claim_after(whole.node, step, flow)):
+    kind = _lost_outcome(step, whole, flow) if is_discarded(whole) else None
+    claim = kind and _claim_after(whole.node, step, flow)
+    if not kind or not claim:
         return None
-    said = claim.span.first_line()
+    is_modest = kind == "unfinished" and guesses.ONLY_BEGUN.search(" ".join(_words_in(claim)))
+    return None if is_modest else FalseSuccess(kind, span, claim.span.first_line())
+
+
+def _lost_outcome(step: Step, whole: Point, flow: Flow) -> Doubt | None:
     if not syntax.is_awaited(*whole.place) and _is_slow(step):
-        is_modest = guesses.ONLY_BEGUN.search(" ".join(_words_in(claim)))
-        return None if is_modest else FalseSuccess("unfinished", span, said)
-    if any(_is_quiet(script, handler) for handler in failure_handlers(step.at)):
-        return FalseSuccess("swallowed", span, said)
-    return FalseSuccess("skipped", span, said) if _may_find_nothing(step, flow) else None
+        return "unfinished"
+    if any(_is_quiet(whole.frame.at(handler), flow) for handler in failure_handlers(step.at)):
+        return "swallowed"
+    return "skipped" if _may_find_nothing(step, flow) else None
 
 
 def _try_around(step: Step) -> Node | None:
@@ -93,18 +99,26 @@ def _within(code: Node, nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if syntax.holds(code, node)]
 
 
-def _is_quiet(script: Script, handler: Node) -> bool:
-    """It does no more than write to the console."""
-    if handler.type in syntax.MEMBERS:
-        return script.text(syntax.chain_start(handler)) == "console"
-    if handler.type != "catch_clause" and handler.type not in syntax.FUNCTIONS:
-        return False
-    body = field(handler, "body")
+def _is_quiet(handler: Point, flow: Flow) -> bool:
+    """It at most logs or shows the error: it keeps no record of it, and tries no other way."""
+    frame, node = handler
+
+    def is_console(code: Node) -> bool:
+        return frame.text(syntax.chain_start(code)) == "console"
+
+    if node.type != "catch_clause" and node.type not in syntax.FUNCTIONS:
+        return is_console(node)
+    body = field(node, "body")
+    error = (syntax.parameters(node) or [node])[0]
     for statement in syntax.parts(body) if body.type == "statement_block" else [body]:
-        node = statement.children[0] if statement.type == "expression_statement" else statement
-        callee = syntax.chain_start(syntax.callee(node)) if node.type == "call_expression" else None
-        is_empty = node.type in ("null", "undefined", "empty_statement")
-        if not is_empty and not (callee and script.text(callee) == "console"):
+        code = statement.children[0] if statement.type == "expression_statement" else statement
+        if code.type in ("null", "undefined", "empty_statement"):
+            continue
+        if code.type != "call_expression":
+            return False
+        names = (n for n in syntax.descendants(code) if n.type in syntax.NAMES)
+        is_told = any(frame.text(name) == frame.text(syntax.pattern_of(error)) for name in names)
+        if not is_console(syntax.callee(code)) and (not is_told or flow.inputs_in(frame.at(code))):
             return False
     return True
 
@@ -198,7 +212,7 @@ def _looks_up(test: Node, step: Step) -> bool:
     return any(variable is None or variable.kind != "parameter" for variable in variables)
 
 
-def _is_main(step: Step, beside: list[Step], walk: Walk, flow: Flow) -> bool:
+def _is_main(step: Step, beside: list[Step], walk: Walk) -> bool:
     """Nothing else in its function may be what the tool is for."""
 
     def does_something(other: Step) -> bool:
@@ -216,8 +230,8 @@ def _is_main(step: Step, beside: list[Step], walk: Walk, flow: Flow) -> bool:
     rivals = [s for s in beside if not syntax.holds(own, s.at.node) and does_something(s)]
     if not rivals:
         return True
-    takes_input = bool(flow.inputs_in(step.at))
-    return takes_input and not any(flow.inputs_in(rival.at) for rival in rivals)
+    takes_input = bool(walk.flow.inputs_in(step.at))
+    return takes_input and not any(walk.flow.inputs_in(rival.at) for rival in rivals)
 
 
 def _is_for_records(step: Step) -> bool:

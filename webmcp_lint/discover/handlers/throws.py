@@ -8,7 +8,7 @@ from webmcp_lint.evaluate import Point
 from webmcp_lint.model.handlers import Throw
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
-from webmcp_lint.source.guards import in_try
+from webmcp_lint.source.guards import guards, in_try
 from webmcp_lint.source.scopes import lookup
 
 
@@ -23,7 +23,7 @@ def throws_of(walk: Walk, direct: list[Point]) -> Iterator[Throw]:
             step.name == "reject" and global_target(step) == "Promise.reject"
         )
         if is_throw and at.span not in known and _gets_out(step) and _has_message(at):
-            if step.may_run:
+            if not _asserts_a_type(at):
                 yield Throw(at.span, step.own.at.span, True)
 
 
@@ -41,6 +41,12 @@ def _gets_out(step: Step) -> bool:
             if not is_returned and not syntax.is_awaited(*link.at.place):
                 return False
     return True
+
+
+def _asserts_a_type(throw: Point) -> bool:
+    """Such a test is of the program's own values, as JSON has no classes."""
+    tests = [guard.node for guard in guards(*throw.place)[:1] if guard.kind == "test"]
+    return any(syntax.operator(n) == "instanceof" for t in tests for n in syntax.descendants(t))
 
 
 def _has_message(throw: Point) -> bool:

@@ -7,14 +7,14 @@ from typing import Literal
 
 from tree_sitter import Node
 
+from webmcp_lint.discover.handlers.callees import own_function
+from webmcp_lint.discover.handlers.flow import Flow, global_name
+from webmcp_lint.discover.handlers.verdicts import Verdicts
 from webmcp_lint.evaluate import (
     Func,
     LimitError,
-    Outside,
     Point,
     called_from_outside,
-    conditions,
-    entered_by,
 )
 from webmcp_lint.model import guesses, limits
 from webmcp_lint.source import syntax
@@ -28,7 +28,6 @@ Way = Literal["call", "inline", "later"]
 
 _KINDS = syntax.CALLS | syntax.ASSIGNMENTS | {"update_expression", "throw_statement"}
 _RUN_INLINE = (*syntax.ITERATORS, "sort", "toSorted", "from", "then", "catch", "finally", "Promise")
-_BRANCHES = ("if_statement", "switch_case", "switch_default", "ternary_expression")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +81,6 @@ class Step:
     def is_bookkeeping(self) -> bool:
         return any(s.is_call and guesses.BOOKKEEPING.search(s.name) for s in self.chain)
 
-    @property
-    def may_run(self) -> bool:
-        return all(conditions(step.at) is not None for step in self.chain)
-
     @cached_property
     def own(self) -> "Step":
         """The step on its way that stands in the tool's own code, past wrappers and dispatchers."""
@@ -97,11 +92,6 @@ class Step:
         is_own = self.way != "call" or _is_handed_over(self.above) or is_case
         return self if is_own else self.above
 
-    @property
-    def is_routine(self) -> bool:
-        """A helper makes it whenever it gets that far, and not only for some of its callers."""
-        return not any(map(_is_in_open_branch, self.chain[len(self.own.chain) :]))
-
 
 def _is_handed_over(call: Step) -> bool:
     """What it calls is an argument or a row of a table, as the function inside a wrapper is."""
@@ -111,26 +101,13 @@ def _is_handed_over(call: Step) -> bool:
     return is_given or call.target.type == "subscript_expression"
 
 
-def _is_in_open_branch(step: Step) -> bool:
-    """It stands in a `catch`, or in a branch whose test is not decided."""
-    script, node = step.at.place
-    undecided = [condition.node for condition in conditions(step.at) or ()]
-    for above in script.ancestors(node):
-        if above == step.function:
-            break
-        if above.type == "catch_clause":
-            return True
-        if above.type in _BRANCHES or syntax.operator(above) in ("&&", "||", "??"):
-            if any(syntax.holds(above, test) for test in undecided):
-                return True
-    return False
-
-
 class Walk:
     """`steps` are in the order of the code. A function is entered once from each function."""
 
     def __init__(self, execute: Point) -> None:
         self.execute = execute
+        self.flow = Flow(execute.node)
+        self._verdicts = Verdicts(self.flow)
         self.steps: list[Step] = []
         # No limit cut it short.
         self.is_whole = True
@@ -140,6 +117,11 @@ class Walk:
         except LimitError:
             self.is_whole = False
 
+    def is_routine(self, step: Step) -> bool:
+        """A helper makes it whenever it gets that far, and not only for some of its callers."""
+        in_helpers = step.chain[len(step.own.chain) :]
+        return not any(self._verdicts.leave_open(link.at) for link in in_helpers)
+
     def _function(self, function: Point, above: Step | None = None, way: Way = "call") -> None:
         body = syntax.field(function.node, "body")
         for node in () if body.type in syntax.OWNERS else syntax.descendants(body, syntax.OWNERS):
@@ -148,15 +130,16 @@ class Walk:
 
     def _step(self, at: Point, function: Node, above: Step | None, way: Way) -> None:
         at.machine.spend(1, at.span)
-        enters = entered_by(at) if at.node.type == "call_expression" else None
-        step = Step(at, function, above, way, enters)
-        if enters and syntax.enclosing(*at.place, _BRANCHES) and conditions(at) is None:
+        if self._verdicts.rule_out(at):
             return
+        enters = own_function(at)
+        step = Step(at, function, above, way, enters)
         self.steps.append(step)
         for inner, how in _run_by(step):
             if any(link.function == inner.node for link in step.chain):
                 continue
-            if len(step.chain) >= limits.HANDLER_DEPTH:
+            helpers = len(step.chain) - len(step.own.chain)
+            if helpers >= limits.HANDLER_HELPERS or len(step.chain) >= limits.HANDLER_DEPTH:
                 self.is_whole = False
             elif (function, inner.node) not in self._entered:
                 self._entered.add((function, inner.node))
@@ -179,16 +162,6 @@ def _run_by(step: Step) -> Iterator[tuple[Point, Way]]:
         elif node.type == "identifier" and (way == "inline" or step.name == "setTimeout"):
             if isinstance(named := frame.ask(node), Func) and named.node.type in syntax.FUNCTIONS:
                 yield called_from_outside(named, "other code supplies it").at(named.node), way
-
-
-def global_name(at: Point) -> str:
-    """Such as `location.href`, however it is reached. Empty for all but the page's globals."""
-    node = syntax.unwrap(at.node)
-    key = syntax.member_name(at.script, node)
-    term = at.frame.ask(syntax.member_object(node) if key else node)
-    if not isinstance(term, Outside) or term.module:
-        return ""
-    return ".".join((*term.path, key) if key else term.path)
 
 
 def global_target(step: Step) -> str:

@@ -54,6 +54,8 @@ class Machine(ABC):
         self.is_rough = False
         # What is left for the work that `aside` does in the middle of other such work.
         self.spare_steps = limits.SPARE_STEPS
+        # The steps and the spare steps that are left for the walks of this file's handlers.
+        self._for_advice = limits.STEPS_FOR_ADVICE, limits.SPARE_STEPS
         # Code with syntax errors that a value came from.
         self.damaged: list[Place] = []
         # The work in hand, by how deep it is, and the shallowest that has been asked for again.
@@ -104,6 +106,19 @@ class Machine(ABC):
     def renew_allowances(self) -> None:
         """Each file gets its own, so that a costly one leaves the next as it would be alone."""
         self.spare_steps, self._retries_left = limits.SPARE_STEPS, limits.RETRIED_QUESTIONS
+        self._for_advice = limits.STEPS_FOR_ADVICE, limits.SPARE_STEPS
+
+    @contextmanager
+    def for_advice(self) -> Iterator[None]:
+        """Work with allowances of its own, which takes no steps from the reading of values."""
+        before = self.steps, self.deadline, self.spare_steps
+        allowed, self.spare_steps = self._for_advice
+        self.deadline = end = self.steps + allowed
+        try:
+            yield
+        finally:
+            self._for_advice = end - self.steps, self.spare_steps
+            self.steps, self.deadline, self.spare_steps = before
 
     def spend(self, steps: int, span: Span) -> None:
         self.steps += steps
