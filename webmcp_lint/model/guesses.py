@@ -30,7 +30,7 @@ ACTS = re.compile(
     r"|show(?!Alert|Toast|Notif|Message|Status)"
     r"|toggle|dispatch|emit|submit|click|apply|reset|clear|mutate|select|scroll|render)(?![a-z])"
 )
-# Silences `unsafe-input` and `unchecked-response`: a function that cannot be read refuses a bad value.
+# Silences `unsafe-input` and `unchecked-response`: a function that cannot be read tests a value.
 CHECKS = re.compile(r"assert|valid|check|ensure|verify|guard|require|throw", re.IGNORECASE)
 # Silences `false-success`: the result says that the work has only begun, or may have failed.
 ONLY_BEGUN = re.compile(

@@ -1,6 +1,7 @@
 """What a tool does, judged from the English in its name and its description."""
 
 import re
+from itertools import pairwise
 
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Object, Value, members_of
@@ -58,7 +59,8 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _ALSO_ACTS = re.compile(
-    r"\b(?:navigat|redirect|opens?\b|updates?\b|sets?\b|marks?\b|creates?\b|saves?\b|adds?\b|starts?\b|appl(?:y|ies)|insert)",
+    r"\b(?:navigat|redirect)(?!ion)|(?:[.,;:] |\b(?:and|then|also|will|it|this) )"
+    r"(?:open|update|set|mark|create|save|add|start|appl(?:y|ie)|insert|display|show)s? ",
     re.IGNORECASE,
 )
 
@@ -107,7 +109,8 @@ def is_plain_read(tool: Tool) -> bool:
     words, text = words_of(tool.name or ""), tool.description or ""
     if conduct.effect in ("acts", "navigates") or conduct.writes:
         return False
-    if {"and", "or", "then"} & set(words) or opening in _ACTS or _ALSO_ACTS.search(text):
+    joined = {second for first, second in pairwise(words) if first in ("and", "or", "then")}
+    if {opening, *joined} & _ACTS or (conduct.effect != "none" and _ALSO_ACTS.search(text)):
         return False
     start = next((n for n, word in enumerate(words[:3]) if word in _KNOWN_VERBS), len(words))
     verb, *rest = words[start:] or [""]

@@ -76,9 +76,13 @@ def _acts(step: Step) -> bool:
         return step.own is step and not (
             syntax.operator(step.at.node) in ("??=", "||=") or _keeps_records(step)
         )
-    if _keeps_records(step):
+    if not guesses.ACTS.match(step.name) or _keeps_records(step) or _is_on_a_local(step):
         return False
-    return bool(guesses.ACTS.match(step.name)) and (step.own is step or is_discarded(step.at))
+    if step.own is not step:
+        is_named = syntax.chain_start(step.target).type in ("identifier", "this")
+        return is_named and is_discarded(step.at)
+    # A value that goes into another call or into a sum is made for its own sake.
+    return syntax.in_context(*step.at.place)[1].type not in ("arguments", "binary_expression")
 
 
 def _keeps_records(step: Step) -> bool:
