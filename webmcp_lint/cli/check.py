@@ -3,12 +3,13 @@
 import os
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import click
 
 from webmcp_lint.cli import common
+from webmcp_lint.cli.display import FORMATS, Display, show_patch, tell_withheld
+from webmcp_lint.cli.verdict import Bar
 from webmcp_lint.config.schema import PRESETS, SEVERITIES
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.baseline import Baseline
@@ -16,27 +17,16 @@ from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.saving import obstacle_to, once_for_each_file, save
 from webmcp_lint.engine.session import Outcome, Session
-from webmcp_lint.model.findings import Finding, Severity
+from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.standard import TARGETS
-from webmcp_lint.report import patch
 from webmcp_lint.report.plain import counted
-from webmcp_lint.report.summary import summary
-from webmcp_lint.report.text import location
 from webmcp_lint.source.kinds import CONFIG_NAME, is_json, is_source
 from webmcp_lint.source.store import Store
-from webmcp_lint.source.walk import work_tree
-
-_FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab")
-# These give paths from the root of the repository, as the systems that read them expect.
-_FOR_CI = ("sarif", "github", "gitlab")
-_SHOW_WITHHELD = ("text", "json", "sarif")
 
 
 class _Request(NamedTuple):
     paths: tuple[str, ...]
-    format_name: str
-    output: str | None
-    fail_on: str
+    display: Display
     stdin_filename: str | None
     fix: bool
     unsafe_fixes: bool
@@ -49,10 +39,18 @@ def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     return [name for text in given for name in text.replace(",", " ").split()]
 
 
+def _count(_: click.Context, __: click.Parameter, given: int | None) -> int | None:
+    if given is not None and given < 0:
+        raise click.BadParameter(f"{given} is below 0. For no limit, leave the option out.")
+    return given
+
+
 @click.command("check")
 @common.paths_argument
-@common.format_option(*_FORMATS)
+@common.format_option(*FORMATS)
 @common.output_option
+@click.option("--statistics", is_flag=True, help="Print a count for each rule, and no findings.")
+@click.option("--quiet", "-q", is_flag=True, help="Report and fix errors only.")
 @common.config_option
 @click.option("--preset", type=click.Choice(PRESETS), help="The set of rules to start from.")
 @click.option("--target", type=click.Choice(list(TARGETS)), help="The version of the API.")
@@ -77,6 +75,13 @@ def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     show_default=True,
     help="The lowest severity that exits 1.",
 )
+@click.option(
+    "--max-warnings",
+    type=int,
+    callback=_count,
+    metavar="N",
+    help="Exit 1 if there are more warnings than this.",
+)
 @click.option("--force-exclude", is_flag=True, help="Skip excluded files even when they are named.")
 @click.option("--stdin-filename", metavar="PATH", help="Read this file's text from standard input.")
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
@@ -93,10 +98,13 @@ def command(**given: Any) -> int:
     tools; `explain unresolved-definition` shows how to export one.
     """
     flags = Flags(**{name: given.pop(name) for name in Flags._fields})
-    request = _Request(**given)
+    display = Display(**{name: given.pop(name) for name in Display._fields})
+    bar = Bar(**{name: given.pop(name) for name in Bar._fields})
+    request = _Request(display=display, **given)
+    display.check_usage(request.diff)
     store = Store()
     paths = _paths(request, store)
-    common.check_destination(request.output, paths)
+    common.check_destination(display.output, paths)
     common.check_destination(request.baseline if request.update_baseline else None, paths)
     baseline = Baseline(request.baseline, request.update_baseline) if request.baseline else None
     with common.progress_line() as progress:
@@ -111,18 +119,20 @@ def command(**given: Any) -> int:
     for path, reason in refusals:
         common.tell(f"warning: {relative(path, common.working_folder())}: not fixed, as {reason}")
     if request.diff:
-        _show_patch(rewrites)
-        _tell_withheld(baseline.new_among(outcome.findings) if baseline else outcome.findings)
+        show_patch(rewrites)
+        tell_withheld(_to_fix(outcome.findings, display, baseline))
         common.tell(
             f"Would fix {counted(outcome.fixed, 'finding')} in {counted(len(rewrites), 'file')}."
         )
         return common.exit_code(session.crashes, bool(rewrites))
     if baseline:
         outcome = _with_baseline(request, baseline, session, outcome)
-    _report(request, outcome, paths)
-    threshold = Severity.__members__.get(request.fail_on.upper())
-    failed = threshold is not None and any(f.severity >= threshold for f in outcome.findings)
-    return common.exit_code(session.crashes, failed)
+    shown, hidden = display.split(outcome.findings)
+    display.report(outcome._replace(findings=shown), hidden, paths[0], request.fix)
+    verdict = bar.verdict(shown, hidden)
+    for reason in verdict.reasons:
+        common.tell(reason)
+    return common.exit_code(session.crashes, verdict.has_failed)
 
 
 def _paths(request: _Request, store: Store) -> list[str]:
@@ -155,8 +165,7 @@ def _fix(
     def lint() -> list[Finding]:
         nonlocal session
         session = start()
-        findings = session.check().findings
-        return baseline.new_among(findings) if baseline else findings
+        return _to_fix(session.check().findings, request.display, baseline)
 
     def obstacle(path: str) -> str | None:
         return None if request.stdin_filename else obstacle_to(path, session.project)
@@ -170,26 +179,10 @@ def _fix(
     return [rewrite for rewrite in rewrites if rewrite.path not in dropped], refusals + unsaved
 
 
-def _show_patch(rewrites: list[Rewrite]) -> None:
-    here = common.working_folder()
-    root = patch.root_for(rewrites, here)
-    data = patch.render(rewrites, root, as_git=root != here)
-    if sys.stdout.isatty():
-        common.show(patch.for_terminal(data))
-    else:
-        click.echo(data, nl=False)
-    if root != here:
-        common.tell(f"Apply this patch in {root}, from where its paths count.")
-
-
-def _tell_withheld(findings: list[Finding]) -> None:
-    by_reason: dict[str, list[Finding]] = {}
-    for finding in findings:
-        if finding.withheld:
-            by_reason.setdefault(finding.withheld, []).append(finding)
-    for reason, (first, *others) in by_reason.items():
-        more = f" and {len(others):,} more" if others else ""
-        common.tell(f"{location(first.span, common.working_folder())}{more}: no fix: {reason}")
+def _to_fix(findings: list[Finding], display: Display, baseline: Baseline | None) -> list[Finding]:
+    """No code changes for a finding that the user would not be shown."""
+    shown, _ = display.split(baseline.new_among(findings) if baseline else findings)
+    return shown
 
 
 def _with_baseline(
@@ -205,21 +198,3 @@ def _with_baseline(
         )
     new = baseline.new_among(outcome.findings)
     return outcome._replace(findings=new, baselined=len(outcome.findings) - len(new))
-
-
-def _report(request: _Request, outcome: Outcome, paths: list[str]) -> None:
-    def render(name: str) -> str:
-        root = common.working_folder()
-        if name in _FOR_CI:
-            root = work_tree(os.path.realpath(paths[0])) or root
-        module = import_module(f"webmcp_lint.report.{'json_report' if name == 'json' else name}")
-        return str(module.render(outcome, root))
-
-    if request.output:
-        common.save_report(request.output, render(request.format_name))
-    printed = "text" if request.output else request.format_name
-    common.show(render(printed))
-    if request.fix and printed not in _SHOW_WITHHELD:
-        _tell_withheld(outcome.findings)
-    if printed != "text":
-        click.echo(summary(outcome), nl=False, err=True)

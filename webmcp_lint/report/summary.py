@@ -1,26 +1,30 @@
 """The closing lines of a run, so that an empty run never looks like a clean one."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from webmcp_lint.engine.listing import counts
 from webmcp_lint.engine.session import Outcome
+from webmcp_lint.model.findings import Finding
 from webmcp_lint.report.plain import counted
 
 
 def figures(outcome: Outcome) -> dict[str, int]:
     levels = Counter(finding.severity.label for finding in outcome.findings)
-    fixes = Counter(finding.fix.safe for finding in outcome.findings if finding.fix)
     return counts(outcome.inventory) | {
         "errors": levels["error"],
         "warnings": levels["warning"],
         "infos": levels["info"],
-        "fixable": fixes[True],
-        "unsafe_fixable": fixes[False],
+        **fix_figures(outcome.findings),
         "fixed": outcome.fixed,
         "suppressed": outcome.suppressed,
         "baselined": outcome.baselined,
     }
+
+
+def fix_figures(findings: Sequence[Finding]) -> dict[str, int]:
+    fixes = Counter(finding.fix.safe for finding in findings if finding.fix)
+    return {"fixable": fixes[True], "unsafe_fixable": fixes[False]}
 
 
 def tools_line(found: Mapping[str, int]) -> str:
@@ -35,22 +39,26 @@ def tools_line(found: Mapping[str, int]) -> str:
     return line + "."
 
 
-def summary(outcome: Outcome) -> str:
+def summary(outcome: Outcome, hidden: Sequence[Finding] = ()) -> str:
+    """`hidden` has the findings that `--quiet` took out of the outcome."""
     found = figures(outcome)
-    levels = [
-        counted(found[f"{level}s"], level)
-        for level in ("error", "warning", "info")
-        if found[f"{level}s"]
-    ]
     notes = {"fixed": "fixed", "suppressed": "ignored by comments", "baselined": "in the baseline"}
-    aside = ", ".join(f"{found[key]:,} {text}" for key, text in notes.items() if found[key])
-    lines = [
-        tools_line(found),
-        (", ".join(levels) or "No findings") + (f" ({aside})." if aside else "."),
-    ]
+    asides = [f"{' and '.join(_levels(hidden))} hidden by --quiet"] if hidden else []
+    asides += [f"{found[key]:,} {text}" for key, text in notes.items() if found[key]]
+    result = ", ".join(_levels(outcome.findings)) or ("No errors" if hidden else "No findings")
+    lines = [tools_line(found), result + (f" ({', '.join(asides)})." if asides else ".")]
     if found["partial_tools"]:
         lines[0] += " `webmcp-lint list` says which."
-    ways = {"fixable": "--fix", "unsafe_fixable": "--fix --unsafe-fixes"}
-    if offers := [f"{found[key]:,} with {flags}" for key, flags in ways.items() if found[key]]:
-        lines.append(f"Fixable: {', '.join(offers)}.")
+    if offers := fix_offers(found):
+        lines.append(f"Fixable: {offers}.")
     return "\n".join(lines) + "\n"
+
+
+def fix_offers(found: Mapping[str, int]) -> str:
+    ways = {"fixable": "--fix", "unsafe_fixable": "--fix --unsafe-fixes"}
+    return ", ".join(f"{found[key]:,} with {flags}" for key, flags in ways.items() if found[key])
+
+
+def _levels(findings: Sequence[Finding]) -> list[str]:
+    levels = Counter(finding.severity for finding in findings)
+    return [counted(levels[level], level.label) for level in sorted(levels, reverse=True)]

@@ -1,5 +1,8 @@
-"""The default report: each finding with its source line, underlined."""
+"""The default report: an underlined source line for each rule, and its other places."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from unicodedata import category, east_asian_width
 
 from click import style
@@ -8,7 +11,8 @@ from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Outcome
 from webmcp_lint.model.findings import Finding, Severity
 from webmcp_lint.model.spans import Span, decode
-from webmcp_lint.report.plain import printable
+from webmcp_lint.report.folding import Habit, habits
+from webmcp_lint.report.plain import counted, printable
 from webmcp_lint.report.summary import summary
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "cyan"}
@@ -16,8 +20,25 @@ COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "cy
 _BEFORE, _WIDTH = 70, 110
 
 
-def render(outcome: Outcome, root: str) -> str:
-    return "".join(_finding(finding, root) for finding in outcome.findings) + summary(outcome)
+class _Advice(NamedTuple):
+    """The notes under a finding. Each is empty if there is none."""
+
+    help: str
+    fix: str
+    withheld: str
+
+    def beyond(self, known: "_Advice") -> list[str]:
+        """What a reader who has seen `known` must still be told."""
+        notes = [self.help] if self.help != known.help else []
+        if (self.fix, self.withheld) != (known.fix, known.withheld):
+            notes += [note for note in (self.fix, self.withheld) if note] or ["no fix"]
+        return notes
+
+
+def render(outcome: Outcome, root: str, hidden: Sequence[Finding] = ()) -> str:
+    # A terminal shows the end of the output, so the errors go there.
+    worst_last = sorted(habits(outcome.findings), key=lambda habit: habit.severity)
+    return "".join(_entry(habit, root) for habit in worst_last) + summary(outcome, hidden)
 
 
 def location(span: Span, root: str) -> str:
@@ -25,21 +46,58 @@ def location(span: Span, root: str) -> str:
     return printable(f"{relative(span.file.path, root)}:{line}:{column}")
 
 
-def _finding(finding: Finding, root: str) -> str:
-    colour = COLOURS[finding.severity]
-    margin = " " * max(len(str(span.line)) for span in finding.spans)
-    heading = style(f"{finding.severity.label}[{finding.rule}]", fg=colour, bold=True)
-    lines = [f"{heading}: {style(printable(finding.message), bold=True)}"]
-    lines += _excerpt(finding.span, root, margin, "^", "", colour)
-    for related in finding.related:
-        lines += _excerpt(related.span, root, margin, "-", f" {related.message}", "blue")
-    lines.append(f"{margin} {_frame('=')} help: {printable(finding.help)}")
-    if finding.fix:
-        flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
-        lines.append(f"{margin} {_frame('=')} fix: {printable(finding.fix.title)} ({flags})")
-    if finding.withheld:
-        lines.append(f"{margin} {_frame('=')} no fix: {printable(finding.withheld)}")
+def _entry(habit: Habit, root: str) -> str:
+    first, *others = habit.findings
+    colour = COLOURS[habit.severity]
+    margin = " " * max(len(str(span.line)) for span in first.spans)
+    heading = style(f"{habit.severity.label}[{habit.rule}]", fg=colour, bold=True)
+    lines = [f"{heading}: {style(printable(first.message), bold=True)}"]
+    lines += _excerpt(first.span, root, margin, "^", "", colour)
+    for related in first.related:
+        lines += _excerpt(related.span, root, margin, "-", f" {printable(related.message)}", "blue")
+    lines += [f"{margin} {_frame('=')} {note}" for note in _advice(first) if note]
+    lines += [f"{margin} {line}" for line in _repeats(first, others, root)]
     return "\n".join(lines) + "\n\n"
+
+
+def _advice(finding: Finding) -> _Advice:
+    fix, withheld = finding.fix, finding.withheld
+    flags = "--fix" if fix and fix.safe else "--fix --unsafe-fixes"
+    return _Advice(
+        f"help: {printable(finding.help)}",
+        f"fix: {printable(fix.title)} ({flags})" if fix else "",
+        f"no fix: {printable(withheld)}" if withheld else "",
+    )
+
+
+def _repeats(first: Finding, others: list[Finding], root: str) -> Iterator[str]:
+    """The other places. Notes that differ from the first's stand once for all that share them."""
+    known = _advice(first)
+    notes = [tuple(_advice(finding).beyond(known)) for finding in others]
+    uses = Counter(notes)
+    lists: dict[tuple[str, ...], list[list[str]]] = {(): []}
+    for finding, own in zip(others, notes, strict=True):
+        place = _place(finding, first, root)
+        if uses[own] > 1:
+            lists.setdefault(own, []).append(place)
+        else:
+            lists[()].append([*place, *(f"  {note}" for note in own)])
+    for shared, places in lists.items():
+        if places:
+            title = f"also in {counted(len(places), 'place')}"
+            yield f"{_frame('=')} {title}{', each with' if shared else ''}:"
+            yield from (f"    {line}" for lines in (shared, *places) for line in lines)
+
+
+def _place(finding: Finding, first: Finding, root: str) -> list[str]:
+    message = "" if finding.message == first.message else f": {printable(finding.message)}"
+    return [
+        location(finding.span, root) + message,
+        *(
+            f"  {location(other.span, root)}: {printable(other.message)}"
+            for other in finding.related
+        ),
+    ]
 
 
 def _frame(text: str) -> str:
