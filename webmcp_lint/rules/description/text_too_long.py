@@ -7,29 +7,39 @@ from webmcp_lint.model.values import text_of
 from webmcp_lint.rules.base import Context, Option, Report, rule
 from webmcp_lint.rules.schemas import parameters
 
-_LENGTH = {"type": "integer", "minimum": 1}
+_BUDGETS = {
+    "description": standard.DESCRIPTION_BUDGET,
+    "parameter": standard.PARAMETER_DESCRIPTION_BUDGET,
+    "name": standard.NAME_BUDGET,
+}
+
+
+def _limit(option: str, meaning: str) -> Option:
+    """Nobody rewrites a good text that is a little over its budget."""
+    budget = _BUDGETS[option]
+    return Option(2 * budget, {"type": "integer", "minimum": 1}, meaning, in_strict=budget)
 
 
 @rule(
     Tool,
     Severity.INFO,
     sees_inferred=True,
-    description=Option(standard.DESCRIPTION_BUDGET, _LENGTH, "Characters in a tool's description."),
-    parameter=Option(
-        standard.PARAMETER_DESCRIPTION_BUDGET, _LENGTH, "Characters in a parameter's description."
-    ),
-    name=Option(standard.NAME_BUDGET, _LENGTH, "Characters in the name of a tool or a parameter."),
+    description=_limit("description", "Characters in a tool's description."),
+    parameter=_limit("parameter", "Characters in a parameter's description."),
+    name=_limit("name", "Characters in the name of a tool or a parameter."),
 )
 def check(tool: Tool, context: Context) -> Iterator[Report]:
-    """A name or a description is over the length that Chrome advises.
+    """A name or a description is far over the length that Chrome advises.
 
-    The browser accepts it, but it costs tokens on every turn and an agent may cut it short.
+    The browser accepts it, but it costs tokens on every turn and an agent may cut it short. By
+    default the limits are twice Chrome's advice, and in `strict` they are that advice. A limit in
+    the config holds to the character.
 
     ## Bad
 
     ```js
     await document.modelContext.registerTool({
-      name: "find_books_in_the_catalogue_by_their_title",
+      name: "find_books_in_the_catalogue_by_their_title_or_by_a_part_of_their_title",
       description: "Find books in the catalogue by title.",
       execute: () => ({ ok: true }),
     });
@@ -61,7 +71,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 ("parameter", f"The description of {found.label}", text_of(value), value.span)
             )
     for option, subject, text, span in texts:
-        limit = context.options[option]
+        limit, budget = context.options[option], _BUDGETS[option]
         if text and len(text) > limit:
             message = f"{subject} has {len(text):,} characters, which costs tokens on every turn"
-            yield Report(span.first_line(), message, f"Shorten it to {limit} or fewer.")
+            advice = f"; Chrome advises at most {budget}" if budget < limit else ""
+            yield Report(span.first_line(), message, f"Shorten it to {limit:,} or fewer{advice}.")
