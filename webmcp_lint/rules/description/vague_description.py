@@ -6,28 +6,42 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool, shorten
 from webmcp_lint.model.values import Const, Object, Value, walk
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.words import content_words
+from webmcp_lint.rules.vagueness import Vagueness, vagueness
 
 _PLACEHOLDER = re.compile(
     r"(?:TODO|FIXME|TBD|XXX)\b.*|(?i:lorem ipsum.*|todo|tbd|n/?a|none|null|undefined"
     r"|test|placeholder|x+"
     r"|(?:an? |my |the |this is an? )?(?:test |sample |example |helper |useful "
     r")?(?:tool|description)(?: (?:goes )?here)?"
+    r"|[\w ]{0,20}description (?:goes )?here|description of (?:the|this|my|your) tool"
+    r"|(?:describe )?what (?:the|this|your) tool does|coming soon|work in progress"
     r"|tool description|no description.{0,12}|(?:does|do|handles?) (?:stuff|things?"
     r"|something|it|the thing))\W*",
     re.DOTALL,
 )
 _KEY = re.compile(r"(?=.*(?:\w[._:/]+\w|[a-z][A-Z]))[\w.:/-]{1,300}", re.ASCII)
-_ABOUT_NOTHING = {"call", "run", "execute", "invoke", "procedure", "action", "for", "to", "from"}
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)
 def check(tool: Tool, context: Context) -> Iterator[Report]:
-    """A description is blank, a placeholder, a single word, or only the name again.
+    """A description is blank or a placeholder, or says no more than the name.
 
     The description is all that an agent has to choose a tool by. A short one that is specific is
     fine, in any language. A translation key that the default language lacks is reported too, in
     a parameter as well, as the agent gets the key itself.
+
+    | Name | Description | Result |
+    |---|---|---|
+    | `find_books` | Find books. | A warning: only the name again |
+    | `find_books` | Use this tool to find books as needed. | A warning: the name and filler |
+    | `update_loan` | Handles loan operations. | A warning: it does not say what is done |
+    | `get_loans` | Retrieves the loans. | An info: the name in other words |
+    | `get_book` | Get the details of a book by id. | An info, without an `outputSchema` |
+    | `clear_basket` | Clear the basket. | An info, if it takes no input |
+    | `go_to_checkout` | Go to checkout. | Nothing, if it takes no input |
+    | `renew_loan` | Renew a loan by id. | Nothing |
+
+    Filler and synonyms are known in English only.
 
     ## Bad
 
@@ -55,14 +69,16 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if value is None or (text == "" and tool.kind != "form") or _untranslated(value):
         return
     if text is None:
-        fault = "is not text" if isinstance(value, Const | Object) else None
+        fault = Vagueness("is not text") if isinstance(value, Const | Object) else None
     else:
-        fault = _fault(text.strip(), tool.name or "")
+        fault = _fault(text.strip(), tool)
     if fault:
         yield Report(
             value.span.first_line(),
-            f"The description of {tool.label} {fault}, so an agent cannot tell when to use it",
-            "Say what the tool does, when to use it and what it returns.",
+            f"The description of {tool.label} {fault.what}, "
+            f"so an agent cannot tell {fault.open_question}",
+            fault.help,
+            at_most=fault.at_most,
         )
 
 
@@ -81,14 +97,11 @@ def _untranslated(value: Value) -> Report | None:
     )
 
 
-def _fault(text: str, name: str) -> str | None:
+def _fault(text: str, tool: Tool) -> Vagueness | None:
     if not any(map(str.isalnum, text)):
-        return "is blank"
+        return Vagueness("is blank")
     if _PLACEHOLDER.fullmatch(text) and not (
-        text.startswith("TODO list") or "todo" in name.lower()
+        text.startswith("TODO list") or "todo" in (tool.name or "").lower()
     ):
-        return "is a placeholder"
-    words = set(content_words(text))
-    if name and words - _ABOUT_NOTHING <= set(content_words(name)):
-        return "only repeats its name"
-    return "is a single word" if text.isascii() and len(text.split()) < 2 else None
+        return Vagueness("is a placeholder")
+    return vagueness(text, tool)
