@@ -48,6 +48,15 @@ def appended(literal: Place, text: str, note: str = "") -> list[Edit]:
     return [Edit(opener.at_end(), f" {text}{' ' * is_bare}")]
 
 
+def appended_all(literal: Place, texts: list[str]) -> list[Edit]:
+    """Each gets a line of its own, if the members have."""
+    last = syntax.parts(literal.node)[-1:]
+    gap = " "
+    if has_own_lines(literal):
+        gap = literal.span.file.newline + literal.script.span(last[0]).indent
+    return appended(literal, f",{gap}".join(texts))
+
+
 def has_own_lines(literal: Place) -> bool:
     """What is appended to it gets a line of its own."""
     members = syntax.parts(literal.node)

@@ -38,8 +38,21 @@ class Written(NamedTuple):
 
 def place_of(span: Span, shop: Workshop) -> Place:
     """The smallest node around the span."""
-    path = span.file.path
-    document = None if is_json(path) else shop.project.document(path)
+    if is_json(span.file.path):
+        raise Withheld
+    return _node_at(span, shop)
+
+
+def literal_at(span: Span, shop: Workshop) -> Place:
+    """The object literal with just this span. It alone may be in a JSON file."""
+    found = _node_at(span, shop)
+    if found.node.type != "object" or found.span != span or found.node.has_error:
+        raise Withheld("No object literal spells this out. Change it by hand.")
+    return found
+
+
+def _node_at(span: Span, shop: Workshop) -> Place:
+    document = shop.project.document(span.file.path)
     script = document.script_at(span) if document and document.file is span.file else None
     node = script and script.root.named_descendant_for_byte_range(span.start, span.end)
     if not script or not node:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from webmcp_lint.fixes import comments, keys, moves, tool_names
+from webmcp_lint.fixes import comments, keys, keywords, moves, tool_names
 from webmcp_lint.fixes.pins import with_new_hashes
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model import intents
@@ -34,6 +34,7 @@ _WRITERS: dict[type[Intent], Callable[[Any, Workshop], Fix]] = {
     intents.RenameKey: keys.rename,
     intents.RenameKeyword: keys.rename,
     intents.RenameTool: tool_names.rename,
+    intents.SetKeywords: keywords.set_keywords,
     intents.Unquote: keys.unquote,
     intents.WrapSignal: moves.wrap_signal,
     Migrate: _migrate,

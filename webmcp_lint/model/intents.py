@@ -1,9 +1,13 @@
 """What a rule asks to have changed. `fixes/` finds the edits, and decides whether they are safe."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Tool, UnusedSuppression
+from webmcp_lint.model.values import Scalar
+
+Keyword: TypeAlias = Scalar | tuple[Scalar, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,18 @@ class MoveHint(KeyChange):
 
 class MoveOption(KeyChange):
     """Into the second argument of the call that the definition is written in."""
+
+
+@dataclass(frozen=True, eq=False)
+class SetKeywords(Intent):
+    """In the schema of one parameter. A keyword that it has already gets the new value."""
+
+    schema: Span
+    keywords: tuple[tuple[str, Keyword], ...]
+
+    @property
+    def gist(self) -> object:
+        return type(self), self.schema, self.keywords
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,15 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import Object, Unknown, Value, items_of, members_of, text_of
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.fields import is_spam_trap
-from webmcp_lint.rules.schemas import UNIONS, parameters
+from webmcp_lint.rules.clarity import (
+    explains_itself,
+    is_described,
+    is_explained_by_tool,
+    is_guessable,
+)
+from webmcp_lint.rules.parameter import Parameter, parameters_of
+from webmcp_lint.rules.roles import carries_json, picks_the_action
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)
@@ -15,6 +20,16 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     The agent must guess its meaning, its unit and its format from the name. A description may
     come through `$ref`, zod's `.describe()`, or a field's `<label>`. Chromium does not read
     `placeholder`, `title` or `aria-label`.
+
+    In a script's tool, these need none:
+
+    - an `enum` of words, and a boolean, a date or an address with a telling name
+    - an object or a list whose members can be described in its place
+    - a parameter that the tool's description explains, or that has a described namesake
+    - a page or a limit with a default or a bound
+
+    It is only an info where a familiar name, such as `title`, or a pattern or an example lets an
+    agent guess well. Every field of a form needs a description, as Chromium reports one without.
 
     ## Bad
 
@@ -48,43 +63,30 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    for found, member in parameters(tool, context):
-        if not found.name or _is_described(found.schema):
+    parameters = parameters_of(tool, context)
+    described = {each.name for each in parameters if each.is_top_level and each.description}
+    for parameter in parameters:
+        # `catch-all-tool` says what these need.
+        if is_described(parameter.schema) or picks_the_action(parameter) or carries_json(parameter):
             continue
-        if tool.form:
-            fields = [field for field in tool.form.fields if field.name == found.name]
-            # `exposed-spam-trap` and `invalid-tool-attribute` say what these need.
-            if any(is_spam_trap(field) or field.is_described_amiss for field in fields):
-                continue
-            is_group = (
-                any(field.type in ("radio", "checkbox") for field in fields)
-                and text_of(found.schema.get("type")) != "boolean"
-            )
-            advice = "Give it a `<label>` or a `toolparamdescription`."
-            if is_group:
-                advice = "Put the group in a `<fieldset>` with a `toolparamdescription`."
-        else:
-            advice = 'Add `description: "..."`.'
-            if found.schema.derived:
-                advice = 'Describe it as its library does, such as with `.describe("...")` in zod.'
-        message = (
-            f"The parameter {found.label} has no description, so an agent must guess what to send"
+        is_clear = parameter.name in described or explains_itself(parameter)
+        if not tool.form and (is_clear or is_explained_by_tool(parameter)):
+            continue
+        yield Report(
+            parameter.member.key_span,
+            f"The parameter {parameter.label} has no description, "
+            "so an agent must guess what to send",
+            _advice(parameter),
+            at_most=Severity.INFO if not tool.form and is_guessable(parameter) else Severity.ERROR,
         )
-        yield Report(member.key_span, message, advice)
 
 
-def _is_described(schema: Value | None) -> bool:
-    if not isinstance(schema, Object):
-        return isinstance(schema, Unknown)
-    if schema.open or "$ref" in schema.members or "const" in schema.members:
-        return True
-    if description := schema.get("description"):
-        return text_of(description) is None or bool((text_of(description) or "").strip())
-    if any(key.lower().startswith(("desc", "disc")) for key in schema.members):
-        return True
-    branches = [branch for key in UNIONS for branch in items_of(schema.get(key))]
-    return any(
-        _is_described(branch)
-        for branch in branches
-        if "const" not in members_of(branch) or "description" in members_of(branch)
-    )
+def _advice(parameter: Parameter) -> str:
+    if form := parameter.tool.form:
+        kinds = {field.type for field in form.fields if field.name == parameter.name}
+        if kinds & {"radio", "checkbox"} and parameter.kind != "boolean":
+            return "Put the group in a `<fieldset>` with a `toolparamdescription`."
+        return "Give it a `<label>` or a `toolparamdescription`."
+    if parameter.schema.derived:
+        return 'Describe it as its library does, such as with `.describe("...")` in zod.'
+    return 'Add `description: "..."`.'

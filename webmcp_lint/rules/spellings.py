@@ -1,0 +1,111 @@
+"""How to write a keyword in a plain schema, in zod or in a form, and the fix that writes it."""
+
+import json
+from collections.abc import Mapping
+
+from webmcp_lint.model.intents import ByHand, Intent, Keyword, SetKeywords
+from webmcp_lint.model.spans import Span
+from webmcp_lint.rules.base import Context
+from webmcp_lint.rules.parameter import Parameter, parameters_of
+from webmcp_lint.rules.words import listed
+
+_ZOD_FORMATS = {
+    "date": ".date()",
+    "date-time": ".datetime({ offset: true })",
+    "duration": ".duration()",
+    "uuid": ".uuid()",
+    "email": ".email()",
+    "uri": ".url()",
+}
+_ATTRIBUTES = {"minimum": "min", "maximum": "max", "pattern": "pattern"}
+_IN_FORMS = {
+    ("format", "date"): '`type="date"`',
+    ("pattern", "^[0-9]{2}:[0-9]{2}$"): '`type="time"`',
+    ("type", "boolean"): '`type="checkbox"`',
+    ("type", "integer"): '`step="1"`',
+}
+
+
+def shown(value: Keyword) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def advice_to_set(parameter: Parameter, keywords: Mapping[str, Keyword]) -> str:
+    if parameter.tool.form:
+        parts = (_in_form(key, value) for key, value in keywords.items())
+        return f"Use {listed(filter(None, parts))}."
+    if parameter.schema.derived:
+        chain = "".join(_in_zod(key, value) for key, value in keywords.items())
+        chain = (
+            f"z.array({chain})" if chain.startswith("z.") and parameter.kind == "array" else chain
+        )
+        # In its other mode, that converter makes a parameter with a default required.
+        note = ' (`z.toJSONSchema` then needs `io: "input"`)' * ("default" in keywords)
+        return f"Say it as its library does, such as with `{chain}` in zod{note}."
+    pairs = listed(f"`{key}: {shown(value)}`" for key, value in keywords.items())
+    where = " in its `items`" * (parameter.kind == "array" and "enum" in keywords)
+    return f"{'Write' if 'type' in keywords else 'Add'} {pairs}{where}."
+
+
+def is_kept_in_forms(keyword: str, value: Keyword) -> bool:
+    """Chromium makes this keyword from some markup."""
+    return _in_form(keyword, value) is not None
+
+
+def _in_form(keyword: str, value: Keyword) -> str | None:
+    if isinstance(value, tuple):
+        return f"a `<select>` with the values {listed(f'`{item}`' for item in value)}"
+    if (keyword, value) in _IN_FORMS:
+        return _IN_FORMS[keyword, str(value)]
+    return f'`{_ATTRIBUTES[keyword]}="{value}"`' if keyword in _ATTRIBUTES else None
+
+
+def _in_zod(keyword: str, value: Keyword) -> str:
+    match keyword, value:
+        case "type", _:
+            return ".int()" if value == "integer" else "z.boolean()"
+        case "format", str():
+            return _ZOD_FORMATS[value]
+        case "pattern", str():
+            return ".regex(/{}/)".format(value.replace("/", "\\/"))
+        case "enum", (str(), *_):
+            return f"z.enum({shown(value)})"
+        case "enum", tuple():
+            return f"z.union([{', '.join(f'z.literal({item})' for item in value)}])"
+    return f".{keyword if keyword == 'default' else keyword[:3]}({shown(value)})"
+
+
+def intent_to_set(
+    parameter: Parameter, keywords: Mapping[str, Keyword], context: Context
+) -> Intent | None:
+    if parameter.tool.form:
+        return None
+    if parameter.schema.derived:
+        return ByHand("A library makes this schema. Change it by hand.")
+    schema, users = parameter.schema, _users(context)
+    given = schema.members["type"].span
+    places = [schema.span, *[given] * ("type" in keywords or schema.span.contains(given))]
+    if any(len(users.get(place, ())) > 1 for place in places):
+        return ByHand(
+            "Other properties share this schema. Change it by hand, if it suits them all."
+        )
+    items = parameter.schema.get("items") if "enum" in keywords else None
+    if items and not parameter.schema.span.contains(items.span):
+        return ByHand("Other arrays may share its `items`. Change it by hand.")
+    return SetKeywords((items or parameter.schema).span, tuple(keywords.items()))
+
+
+def _users(context: Context) -> dict[Span, set[object]]:
+    """For each schema, the properties that it stands for, and how they differ."""
+    if "schema users" not in context.memo:
+        users: dict[Span, set[object]] = {}
+        for tool in context.package.tools:
+            for each in parameters_of(tool, context):
+                use = each.name, each.description, each.requirement is None, *each.glosses
+                users.setdefault(each.schema.span, set()).add(use)
+                # A copy made with a spread is another object, but has the same `type`.
+                if given := each.schema.members.get("type"):
+                    users.setdefault(given.span, set()).add(use)
+        context.memo["schema users"] = users
+    found: dict[Span, set[object]] = context.memo["schema users"]
+    return found
