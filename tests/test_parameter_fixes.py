@@ -51,7 +51,7 @@ def offering(properties):
     ],
 )
 def test_the_fix_is_unsafe_and_keeps_the_style(project, before, after, newline):
-    before, after = (offering(f"q: {text}").replace("\n", newline) for text in (before, after))
+    before, after = (offering(f"kind: {text}").replace("\n", newline) for text in (before, after))
     project.write({"a.js": before})
     fix(*RULES)
     assert project.read("a.js") == before
@@ -78,6 +78,7 @@ def test_a_json_file_stays_json(project):
         ("const n = { type: 'number' };", "limit: n, price: { ...n, minimum: 0 }", "share"),
         ("const n = { type: 'number' };", "limit: { ...n, minimum: 0 }", "shared"),
         ("const n = () => ({ type: 'number' });", "limit: n()", "share"),
+        ("const kinds = { n: { type: 'number' } };", "limit: kinds.n", "share"),
         ("const NUMBER = 'number';", "limit: { type: NUMBER }", "shared"),
         (f"const day = {SINCE};", "since: day, until: day", "share"),
         (
@@ -113,7 +114,7 @@ def test_a_schema_that_several_tools_use_alike_is_fixed_once(project):
     assert offers(*RULES) == ["unsafe"]
 
 
-def test_typescript_that_compiled_still_does(project, need):
+def test_typescript_that_compiled_still_does(project, need, monkeypatch):
     properties = {
         "{ type: string; description: string }": ["unsafe", "none"],
         "{ type: 'string' | 'number'; description?: string; format?: string }": ["none", "unsafe"],
@@ -133,7 +134,23 @@ def test_typescript_that_compiled_still_does(project, need):
         project.write({f"{number}/package.json": "{}", f"{number}/a.ts": text})
     options = '{"compilerOptions": {"strict": true, "noEmit": true, "types": []}}'
     project.write({"tsconfig.json": options})
-    assert offers(*RULES) == [offer for pair in properties.values() for offer in pair]
+    for number, wanted in enumerate(properties.values()):
+        monkeypatch.chdir(project.path / str(number))
+        assert offers(*RULES) == wanted
+        fix(*RULES, unsafe=True)
+    assert project.run(command=need("tsc")).stdout == ""
+
+
+@pytest.mark.parametrize(("kind", "offer"), [("string[]", "none"), ("readonly string[]", "unsafe")])
+def test_a_list_under_as_const_needs_a_readonly_type(project, need, kind, offer):
+    text = f"""type Property = {{ type: string; description: string; enum?: {kind} }};
+    declare const document: any;
+    const side = {{ type: 'string', description: 'Either left or right.' }} as const;
+    export const properties: Record<string, Property> = {{ side }};
+    {offering("side")}"""
+    options = '{"compilerOptions": {"strict": true, "noEmit": true, "types": []}}'
+    project.write({"a.ts": text, "tsconfig.json": options})
+    assert offers(*RULES) == [offer]
     fix(*RULES, unsafe=True)
     assert project.run(command=need("tsc")).stdout == ""
 
@@ -164,7 +181,7 @@ def test_the_help_gives_that_keyword_in_the_real_zod(project, need, setup, conve
     def schemas(starts):
         pairs = zip(starts, IN_ZOD, strict=True)
         shapes = (
-            f'z.object({{ q: {start}.optional().describe("{row[1]}") }})' for start, row in pairs
+            f'z.object({{ kind: {start}.optional().describe("{row[1]}") }})' for start, row in pairs
         )
         return [*map(converted.format, shapes)]
 
@@ -182,7 +199,7 @@ def test_the_help_gives_that_keyword_in_the_real_zod(project, need, setup, conve
     assert helps(followed) == []
     real = by_package(need("node"), SETUPS[setup], schemas(followed))
     for schema, (*_, keywords) in zip(real, IN_ZOD, strict=True):
-        assert keywords.items() <= schema["properties"]["q"].items()
+        assert keywords.items() <= schema["properties"]["kind"].items()
         assert not schema.get("required")
 
 
@@ -230,7 +247,7 @@ def test_what_chromium_drops_from_a_form_is_not_asked_for(project, visit):
         ('maxlength="80"', "A note (max 80 characters).", "maxLength"),
         ('type="email"', "A valid email address.", "format"),
         ('type="number" value="2"', "Depth. Defaults to 2.", "default"),
-        ('type="hidden" pattern="[0-9]{6}"', "As YYYYMM.", "pattern"),
+        ('type="url"', "A valid URL.", "format"),
     ]
     project.write({"index.html": form_with(fields)})
     assert findings_of(*RULES) == []

@@ -9,6 +9,7 @@ from webmcp_lint.fixes import members, type_checks
 from webmcp_lint.fixes.key_review import has_template_branches
 from webmcp_lint.fixes.places import fix_of, literal_at, where
 from webmcp_lint.fixes.readers import readers_of
+from webmcp_lint.fixes.schema_types import types_refusing
 from webmcp_lint.fixes.style import style_of
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model.findings import Edit, Fix
@@ -52,8 +53,7 @@ def _require_type_unread(literal: Place, shop: Workshop) -> None:
 def _require_typed(literal: Place, keyword: str, value: Keyword, shop: Workshop) -> None:
     if type_checks.are_checked([literal.span.file.path], shop):
         if not type_checks.goes_to_any(literal):
-            keys = {spelt_key(literal.script, member) for member in syntax.parts(literal.node)}
-            for span in type_checks.types_refusing(keys, keyword, value, shop):
+            for span in types_refusing(literal, keyword, value, shop):
                 raise Withheld(f"The type at {where(span, shop)} may not allow it. Change both.")
 
 

@@ -1,15 +1,12 @@
 """Whether a type checker could object to a changed key. The linter checks no types itself."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
 from webmcp_lint.evaluate import Place, spelt_key
 from webmcp_lint.fixes.workshop import Workshop
-from webmcp_lint.model.intents import Keyword
-from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
@@ -75,52 +72,12 @@ def types_with(key: str, shop: Workshop) -> list[set[str | None]]:
     return found
 
 
-def types_refusing(
-    keys: set[str | None], keyword: str, value: Keyword, shop: Workshop
-) -> Iterator[Span]:
-    """The project's types that fit a schema with these keys, and would not once it is changed."""
-    if "schema types" not in shop.memo:
-        shop.memo["schema types"] = list(_bodies_with("type", shop))
-    for script, body in shop.memo["schema types"]:
-        signatures = {spelt_key(script, each): each for each in parts(body)}
-        is_indexed = any(each.type == "index_signature" for each in parts(body))
-        needed = {key for key, each in signatures.items() if not syntax.has_token(each, "?")}
-        if not is_indexed and not (needed <= keys and keys - {None} <= signatures.keys()):
-            continue
-        if keyword in signatures:
-            if not _may_take(script, signatures[keyword], value):
-                yield script.span(signatures[keyword])
-        elif not is_indexed:
-            yield script.span(body)
-
-
-def _may_take(script: Script, signature: Node, value: Keyword) -> bool:
-    """The annotation, or an alias that it names in its file, has the value or its primitive."""
-    annotation = script.text(signature).partition(":")[2]
-    for name in re.findall(r"\b[A-Z]\w*", annotation):
-        aliases = (script.parent(token) for token in script.words(name))
-        annotation += " ".join(
-            script.text(alias)
-            for alias in aliases
-            if alias and alias.type == "type_alias_declaration"
-        )
-    item = value[0] if isinstance(value, tuple) else value
-    primitive = {str: "string", bool: "boolean"}.get(type(item), "number")
-    wanted = rf"""(?<!['"])\b(?:any|unknown|{primitive})\b|['"]{re.escape(str(value))}['"]"""
-    return bool(re.search(wanted, annotation))
-
-
 def _types_with(key: str, shop: Workshop) -> Iterator[set[str | None]]:
-    for script, body in _bodies_with(key, shop):
-        yield {spelt_key(script, each) for each in parts(body)}
-
-
-def _bodies_with(key: str, shop: Workshop) -> Iterator[Place]:
     for script in shop.project.scripts_naming(key, shop.project.mentioning(key)):
         for token in script.words(key):
             member = syntax.enclosing(script, token, ("property_signature", "statement_block"))
             if member and member.type == "property_signature" and spelt_key(script, member) == key:
-                yield Place(script, script.parent(member) or member)
+                yield {spelt_key(script, each) for each in parts(script.parent(member))}
 
 
 def _is_cast_to_any(script: Script, node: Node) -> bool:

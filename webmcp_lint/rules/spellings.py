@@ -1,12 +1,15 @@
 """How to write a keyword in a plain schema, in zod or in a form, and the fix that writes it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 
 from webmcp_lint.model.intents import ByHand, Intent, Keyword, SetKeywords
 from webmcp_lint.model.spans import Span
+from webmcp_lint.model.values import Object
 from webmcp_lint.rules.base import Context
-from webmcp_lint.rules.parameter import Parameter, parameters_of
+from webmcp_lint.rules.parameter import Parameter
+from webmcp_lint.rules.schemas import subschemas
 from webmcp_lint.rules.words import listed
 
 _ZOD_FORMATS = {
@@ -78,34 +81,42 @@ def _in_zod(keyword: str, value: Keyword) -> str:
 def intent_to_set(
     parameter: Parameter, keywords: Mapping[str, Keyword], context: Context
 ) -> Intent | None:
+    schema = parameter.schema
     if parameter.tool.form:
         return None
-    if parameter.schema.derived:
+    if schema.derived:
         return ByHand("A library makes this schema. Change it by hand.")
+    items = schema.get("items") if "enum" in keywords else None
+    if _may_be_shared(parameter, context) or (items and not schema.span.contains(items.span)):
+        return ByHand("Other properties may share this schema. Change it by hand.")
+    return SetKeywords((items or schema).span, tuple(keywords.items()))
+
+
+def _may_be_shared(parameter: Parameter, context: Context) -> bool:
     schema, users = parameter.schema, _users(context)
-    given = schema.members["type"].span
-    places = [schema.span, *[given] * ("type" in keywords or schema.span.contains(given))]
-    if any(len(users.get(place, ())) > 1 for place in places):
-        return ByHand(
-            "Other properties share this schema. Change it by hand, if it suits them all."
-        )
-    items = parameter.schema.get("items") if "enum" in keywords else None
-    if items and not parameter.schema.span.contains(items.span):
-        return ByHand("Other arrays may share its `items`. Change it by hand.")
-    return SetKeywords((items or parameter.schema).span, tuple(keywords.items()))
+    if not (parameter.member.span.contains(schema.span) or parameter.description):
+        return True
+    # A copy made with a spread is another object, but has the same `type`.
+    return any(len(users[span]) > 1 for span in _parts(schema) if schema.span.contains(span))
+
+
+def _parts(schema: Object) -> list[Span]:
+    given = schema.members.get("type")
+    return [schema.span, *([given.span] if given else [])]
 
 
 def _users(context: Context) -> dict[Span, set[object]]:
-    """For each schema, the properties that it stands for, and how they differ."""
+    """For each schema and each `type`, the different uses that the package's tools make of it."""
     if "schema users" not in context.memo:
-        users: dict[Span, set[object]] = {}
+        users: dict[Span, set[object]] = defaultdict(set)
         for tool in context.package.tools:
-            for each in parameters_of(tool, context):
-                use = each.name, each.description, each.requirement is None, *each.glosses
-                users.setdefault(each.schema.span, set()).add(use)
-                # A copy made with a spread is another object, but has the same `type`.
-                if given := each.schema.members.get("type"):
-                    users.setdefault(given.span, set()).add(use)
+            for found in subschemas(tool, context):
+                use: object = found.name
+                if found.member:
+                    each = Parameter(tool, found, found.member)
+                    use = each.name, each.description, each.requirement is None, *each.glosses
+                for span in _parts(found.schema):
+                    users[span].add(use)
         context.memo["schema users"] = users
-    found: dict[Span, set[object]] = context.memo["schema users"]
-    return found
+    known: dict[Span, set[object]] = context.memo["schema users"]
+    return known

@@ -104,8 +104,9 @@ def _is_age(name: str) -> bool:
 
 def _candidates(text: str) -> Iterator[tuple[Bounds, tuple[int, int]]]:
     gloss = r"(?: ?\([^()\d]{1,30}\))?"
+    link = rf"(?: ?[-~—] ?| ?\.\.\.? ?|{gloss} {_TO.pattern} )"
     ranges = (
-        rf"{BEFORE_NUMBER}({DIGITS})(?: ?[-~—] ?| ?\.\.\.? ?|{gloss} {_TO.pattern} )({DIGITS}){AFTER_NUMBER}(?!-\d)",
+        rf"{BEFORE_NUMBER}({DIGITS}){link}({DIGITS}){AFTER_NUMBER}(?!-\d)",
         rf"{_BETWEEN.pattern} ({NUMBER}){gloss} \w{{1,3}} ({NUMBER})",
     )
     taken = []

@@ -134,8 +134,10 @@ def to_number(text: str) -> int | float:
 
 def is_in_own_unit(after: str, subject: str) -> bool:
     """What follows a number is no unit, or the only one that the name and the text have."""
+    if re.match(r"(?i) ?(?:(?:k|thousand|mill?[io]{2}n\w*|mio|billion)\b|[万千億亿])", after):
+        return False
     unit = UNITS.first_in(after)
     if unit is None:
-        return not re.match(r"(?i) ?(?:k|thousand|mill?ion\w*|mio|billion|万|千|億|亿)\b", after)
+        return True
     others = subject.lower().replace(unit.removesuffix("s"), " ")
     return not UNITS.is_in(others)
