@@ -157,7 +157,8 @@ def carries_json(parameter: Parameter) -> bool:
         return False
     about = f"{' '.join(words_of(tool.name or ''))} {intent.first_verb(tool)}"
     is_handed_back = re.search(r"(?i)\b(?:returned|exported|produced|copied|pasted|file)\b", text)
-    return not (_TAKES_A_DOCUMENT.is_in(about) or is_handed_back or "format" in parameter.words)
+    has_no_one_shape = re.search(r"\b(?:format|schema)\b", parameter.words)
+    return not (_TAKES_A_DOCUMENT.is_in(about) or is_handed_back or has_no_one_shape)
 
 
 def _is_free_text(parameter: Parameter) -> bool:

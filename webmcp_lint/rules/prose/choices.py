@@ -27,10 +27,10 @@ _ONE_OF = Vocabulary(
 )
 # The name of a parameter whose values are, as a rule, a few fixed words.
 _KIND = Vocabulary(
-    "type kind mode status state category level size sort order format unit units theme priority"
-    " role direction provider method view period interval frequency color colour style variant"
-    " severity visibility tier plan gender difficulty scope season class action operation language"
-    " typ art modus kategorie tipo modo estado categor* prioridad priorität nivel statut stato"
+    "type kind mode status state category level size order format unit units theme priority role"
+    " direction provider view period interval frequency color colour style variant severity"
+    " visibility tier plan gender difficulty scope season class action operation language typ art"
+    " modus kategorie tipo modo estado categor* prioridad priorität nivel statut stato"
 )
 # In "the place: city, region or country", these name what may be typed, and are no values.
 _FIELDS = Vocabulary(
@@ -39,6 +39,7 @@ _FIELDS = Vocabulary(
     " width height string lowercase uppercase inclusive unique titel autor stadt nombre título"
     " ciudad nom ville"
 )
+_PICKS_A_FIELD = Vocabulary("sort group channel method")
 _FREE_TEXT = Vocabulary(
     "query q search* term* keyword* text name title description message note notes comment* content"
     " body prompt question address location place destination origin reason request* detail* input"
@@ -78,13 +79,17 @@ def closed_list_in(text: str, name: str) -> Choices | None:
     quoted = {value[1:-1].strip() for value in re.findall(QUOTED, text)}
     if found.are_examples or found.is_partial or not quoted <= {*found.values}:
         return None
-    if found.is_declared or _KIND.is_all_of(name.removesuffix(" id").split(" ")[-1]):
+    noun = re.sub(r" (?:id|by|filter)$", "", name).rpartition(" ")[2]
+    if found.is_declared or _PICKS_A_FIELD.is_all_of(noun):
+        return found
+    if not found.is_quoted and 4 * sum(map(_FIELDS.is_all_of, found.values)) >= len(found.values):
+        return None
+    if _KIND.is_all_of(noun):
         return found
     if _FREE_TEXT.is_in(name) or _FREE_TEXT.is_in(text.partition(found.values[0])[0]):
         return None
     are_words = all(re.fullmatch(r"[a-z][a-z\d_-]*", value) for value in found.values)
-    is_plain_row = are_words and len(found.values) > 2 and not any(map(_FIELDS.is_in, found.values))
-    return found if found.is_quoted or is_plain_row else None
+    return found if found.is_quoted or (are_words and len(found.values) > 2) else None
 
 
 def lists_in(text: str) -> Iterator[Choices]:
@@ -121,11 +126,12 @@ def _rows(text: str) -> Iterator[tuple[int, int]]:
 
 def _is_whole_row(sentence: str) -> bool:
     """With nothing to lead it in, a row must show by itself that it is one."""
-    return bool(re.fullmatch(r"[\w-]+(?: ?\| ?[\w-]+)+|(?:[\w-]+, )*[\w-]+,? or [\w-]+", sentence))
+    row = re.sub(r" ?\([^()]*\)", "", sentence)
+    return bool(re.fullmatch(r"[\w-]+(?: ?\| ?[\w-]+)+|(?:[\w-]+, )*[\w-]+,? or [\w-]+", row))
 
 
 def _bullets(text: str) -> Iterator[Choices]:
-    lines = list(re.finditer(r"(?m)^ ?[-*•] ['\"`]?([\w-]{1,30})['\"`]?(?::| [-—=(]|$).*", text))
+    lines = list(re.finditer(r"(?m)^ ?[-*•] ['\"`]?([\w-]{1,30})['\"`]?(?::| [-—=(]|$)", text))
     if len(lines) > 1 and len(lines) == len(re.findall(r"(?m)^ ?[-*•] ", text)):
         lead = text[: lines[0].start()].rstrip().rpartition("\n")[2]
         yield Choices(
@@ -160,7 +166,6 @@ def _judged(
         or OR.is_in(after)
         or (goes_on and not is_closed_after)
         or (not is_declared and any(map(AND.is_all_of, re.sub(r"\(.*?\)", "", row).split())))
-        or (not is_declared and any(map(_FIELDS.is_all_of, values)) and not is_quoted)
         or bool(re.search(r"(?i)\b(?:if|when|unless)\b", last_clause))
         or any(re.search(r"[<{*]|(?i:yyyy|hh:mm)", value) for value in values)
     )

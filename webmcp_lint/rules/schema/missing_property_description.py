@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
+from webmcp_lint.model.values import is_known
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.clarity import (
     explains_itself,
@@ -23,13 +24,15 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
 
     In a script's tool, these need none:
 
-    - an `enum` of words, and a boolean, a date or an address with a telling name
+    - an `enum` of words that is required or has a default
+    - a boolean, or a string with a date's or an address's `format`, that has a telling name
     - an object or a list whose members can be described in its place
     - a parameter that the tool's description explains, or that has a described namesake
     - a page or a limit with a default or a bound
 
-    It is only an info where a familiar name, such as `title`, or a pattern or an example lets an
-    agent guess well. Every field of a form needs a description, as Chromium reports one without.
+    It is only an info where an agent can guess well: from any other `enum` of words, a pattern, an
+    example or a familiar name such as `title`. Every field of a form needs a description, as
+    Chromium reports one without.
 
     ## Bad
 
@@ -69,16 +72,30 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         # `catch-all-tool` says what these need.
         if is_described(parameter.schema) or picks_the_action(parameter) or carries_json(parameter):
             continue
-        is_clear = parameter.name in described or explains_itself(parameter)
-        if not tool.form and (is_clear or is_explained_by_tool(parameter)):
-            continue
+        at_most, advice = Severity.ERROR, _advice(parameter)
+        if not tool.form:
+            if parameter.name in described or is_explained_by_tool(parameter):
+                continue
+            if explains_itself(parameter):
+                if not _hides_its_default(parameter):
+                    continue
+                at_most, advice = Severity.INFO, f"{advice} Say what happens if it is left out."
+            elif is_guessable(parameter):
+                at_most = Severity.INFO
         yield Report(
             parameter.member.key_span,
             f"The parameter {parameter.label} has no description, "
             "so an agent must guess what to send",
-            _advice(parameter),
-            at_most=Severity.INFO if not tool.form and is_guessable(parameter) else Severity.ERROR,
+            advice,
+            at_most=at_most,
         )
+
+
+def _hides_its_default(parameter: Parameter) -> bool:
+    """Which of its choices holds when none is sent cannot be told."""
+    is_optional = parameter.requirement is None and is_known(parameter.holder.get("required"))
+    is_optional = is_optional and parameter.is_top_level and not parameter.holder.open
+    return is_optional and parameter.has("enum") and not parameter.has("default")
 
 
 def _advice(parameter: Parameter) -> str:
