@@ -93,7 +93,7 @@ def _role(parameter: Parameter) -> str | None:
     if _POSITION.is_all_of(last):
         return "an index"
     if _LIMIT.is_all_of(last) and all(_COUNTED.is_in(f"{word} {word}s") for word in others):
-        return "a limit on a count"
+        return "a limit"
     if name in ("offset", "skip"):
         is_paged = any(map(_LIMIT.is_in, parameter.siblings))
         return "an index" if is_paged or re.search(r"(?i)skip|pagina", f"{name} {text}") else None

@@ -68,7 +68,8 @@ def _in_zod(keyword: str, value: Keyword) -> str:
         case "type", _:
             return ".int()" if value == "integer" else "z.boolean()"
         case "format", str():
-            return _ZOD_FORMATS[value]
+            # The bare `z.date()` is another thing, on which the converter throws.
+            return f"z.string(){_ZOD_FORMATS[value]}"
         case "pattern", str():
             return ".regex(/{}/)".format(value.replace("/", "\\/"))
         case "enum", (str(), *_):
