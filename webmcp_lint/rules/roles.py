@@ -9,6 +9,7 @@ from webmcp_lint.rules.prose.choices import closed_list_in
 from webmcp_lint.rules.prose.text import UNITS, Vocabulary, plain
 from webmcp_lint.rules.words import words_of
 
+_AGE_OR_YEAR = "an age or a year"
 _IDENTIFIER = Vocabulary("id ids uuid key ref slug sku isbn token handle")
 _COUNT = Vocabulary(
     "count num_* number_of_* n_* top_k top_n per_page page_size batch_size party_size group_size"
@@ -57,6 +58,10 @@ _JSON_TEXT = (
     r"|objet|formato|format) json\b(?![- ]?(?:path|pointer|file|web|ld|schema|key|field))"
     r"|\bjson\.stringify|\(json\)|^json\b(?: of| with|:|$)|\beg \[?\{ ?\"\w+\":"
 )
+_JSON_AMONG_OTHERS = (
+    r"(?i)\b(?:or|may|can|if|eg|not|output|response)\b.{0,30}json"
+    r"|json\b.{0,12}(?:,| or|/) ?(?:csv|xml|ya?ml|text|plain|a |an )"
+)
 _TAKES_A_DOCUMENT = Vocabulary(
     "json* import* validat* lint* format* pars* convert* restore load paste upload diff minify"
     " prettify beautify decode encode http request fetch file editor document backup export*"
@@ -73,36 +78,38 @@ def whole_number_role(parameter: Parameter) -> str | None:
     role = _role(parameter)
     if role is None or _shows_a_fraction(parameter):
         return None
-    # A count of things may well mention their price.
+    # A count of things may go on to mention their price.
     opening = re.split(r"(?i),|\b(?:to|that|which|with|for|from|whose)\b", text)[0]
-    is_counted = role == "a count" and _HOW_MANY.is_in(opening)
-    subject = f"{name} {opening if is_counted else text}"
-    subject = re.sub(r"(?i)\bdays?\b", "", subject)
-    subject = (
-        re.sub(r"(?i)\b(?:years|jahre\w*|años|ans)\b", "", subject) if "age" in role else subject
-    )
+    subject = f"{name} {opening if _HOW_MANY.is_in(opening) else text}"
+    # Days are counted whole, and so are the years of an age.
+    whole_units = r"days?|years|jahre\w*|años|ans" if role == _AGE_OR_YEAR else "days?"
+    has_unit = UNITS.is_in(re.sub(rf"(?i)\b(?:{whole_units})\b", "", f"{name} {text}"))
     may_be_part = re.search(r"(?i)fraction|decimal|average|\bhalf\b|%|[$€£¥]", text)
-    return None if may_be_part or UNITS.is_in(subject) or _MEASURED.is_in(subject) else role
+    return None if has_unit or may_be_part or _MEASURED.is_in(subject) else role
 
 
 def _role(parameter: Parameter) -> str | None:
     name, text, tool = parameter.words, parameter.text, parameter.tool
     *others, last = name.split(" ")
+    tool_words = " ".join(words_of(tool.name or ""))
     if _PAGE.is_all_of(name) or _PAGE.is_all_of(last) or _PAGE_NUMBER.is_in(text[:30]):
         return "a count" if "per" in others else "a page's number"
     if _POSITION.is_all_of(last):
         return "an index"
     if _LIMIT.is_all_of(last) and all(_COUNTED.is_in(f"{word} {word}s") for word in others):
-        return "a limit"
+        # The limit that `set_limit` sets is seldom one on rows.
+        is_the_subject = _LIMIT.is_in(tool_words) and not _HOW_MANY.is_in(text)
+        return None if is_the_subject else "a limit"
     if name in ("offset", "skip"):
         is_paged = any(map(_LIMIT.is_in, parameter.siblings))
         return "an index" if is_paged or re.search(r"(?i)skip|pagina", f"{name} {text}") else None
     if _QUANTITY.is_all_of(last):
-        about = f"{' '.join(words_of(tool.name or ''))} {plain(tool.description or '')}"
+        about = f"{tool_words} {plain(tool.description or '')}"
         has_unit = any(re.match(r"(?i)units?$|uom|einheit|unidad", s) for s in parameter.siblings)
-        return None if has_unit or _SOLD_BY_MEASURE.is_in(f"{about} {text}") else "a count"
+        is_measured = has_unit or UNITS.is_in(about) or _SOLD_BY_MEASURE.is_in(f"{about} {text}")
+        return None if is_measured else "a count"
     if _YEAR.is_all_of(name) or (last == "year" and "per" not in others):
-        return "an age or a year"
+        return _AGE_OR_YEAR
     is_plural = _COUNTED.is_all_of(last) and {*others} <= {"max", "min", "maximum", "total"}
     is_said = _HOW_MANY.is_in(" ".join(text.split()[:5]))
     if _COUNT.is_in(name) or is_plural or is_said:
@@ -149,11 +156,7 @@ def carries_json(parameter: Parameter) -> bool:
         return False
     text = parameter.text
     is_json = re.search(_JSON_TEXT, text) or parameter.words.endswith(" json")
-    if not is_json or re.search(
-        r"(?i)\b(?:or|may|can|if|eg|not|output|response)\b.{0,30}json", text
-    ):
-        return False
-    if re.search(r"(?i)json\b.{0,12}(?:,| or|/) ?(?:csv|xml|ya?ml|text|plain|a |an )", text):
+    if not is_json or re.search(_JSON_AMONG_OTHERS, text):
         return False
     about = f"{' '.join(words_of(tool.name or ''))} {intent.first_verb(tool)}"
     is_handed_back = re.search(r"(?i)\b(?:returned|exported|produced|copied|pasted|file)\b", text)

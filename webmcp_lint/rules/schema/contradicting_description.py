@@ -1,9 +1,11 @@
 import re
 from collections.abc import Iterator
+from itertools import filterfalse, islice
 
 from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import (
+    Array,
     Const,
     items_of,
     js_string,
@@ -25,7 +27,6 @@ from webmcp_lint.rules.spellings import shown
 from webmcp_lint.rules.words import code, is_english, listed, nearest
 
 _EITHER = "so an agent cannot tell which to believe"
-_CORRECT_ONE = "Correct the description or the schema."
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)
@@ -74,15 +75,11 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    has_told_of_converter = False
-    for parameter in parameters_of(tool, context):
-        if parameter.schema.open:
-            continue
-        if _is_required_by_converter(parameter):
-            # One option of the converter mends them all.
-            yield from [] if has_told_of_converter else [_converted(parameter)]
-            has_told_of_converter = True
-        elif report := _required(parameter) or _choices(parameter) or _keyword(parameter):
+    parameters = [each for each in parameters_of(tool, context) if not each.schema.open]
+    # One option of the converter mends them all.
+    yield from map(_converted, islice(filter(_is_required_by_converter, parameters), 1))
+    for parameter in filterfalse(_is_required_by_converter, parameters):
+        if report := _required(parameter) or _choices(parameter) or _keyword(parameter):
             yield report
     yield from _undeclared(tool, context)
 
@@ -102,7 +99,10 @@ def _converted(parameter: Parameter) -> Report:
 
 def _required(parameter: Parameter) -> Report | None:
     entry, tool, text = parameter.requirement, parameter.tool, parameter.text
-    if entry is None or parameter.is_nullable:
+    names = parameter.holder.get("required")
+    # Code may yet take names out of an open list.
+    may_be_dropped = isinstance(names, Array) and names.open and not parameter.holder.derived
+    if entry is None or may_be_dropped or parameter.is_nullable:
         return None
     words = says_optional(text)
     # "Optional extras" are extras that one need not buy.
@@ -121,9 +121,8 @@ def _required(parameter: Parameter) -> Report | None:
         advice = "Remove the field's `required` attribute, or else drop that claim."
     elif parameter.holder.derived:
         advice = "Make it optional, such as with `.optional()` in zod, or else drop that claim."
-    place = parameter.member.key_span
     return Report(
-        place,
+        parameter.member.key_span,
         f"{parameter.label} {claim} but is required, so an agent may omit it or make up a value",
         advice,
         related=() if parameter.holder.derived else (Related(entry.span, "it is required here"),),
@@ -210,7 +209,7 @@ def _keyword(parameter: Parameter) -> Report | None:
                 f"but its description says {code(stated_text)}, {_EITHER}",
                 f"Correct the description or the field's `{keyword[:3]}` attribute."
                 if parameter.tool.form
-                else _CORRECT_ONE,
+                else "Correct the description or the schema.",
             )
     return None
 
