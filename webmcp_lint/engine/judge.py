@@ -1,6 +1,7 @@
 """Running the rules over a surface: selection, suppression and order."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from webmcp_lint.config.settings import ActiveRule, Configs, Settings
 from webmcp_lint.discover.surface import OnCrash
@@ -13,6 +14,14 @@ from webmcp_lint.model.surface import BadCall, Package, Tool, package_of_facts
 from webmcp_lint.model.values import Const, walk
 from webmcp_lint.rules.base import Context, Report, Rule
 from webmcp_lint.source.project import Project
+
+
+class Ruling(NamedTuple):
+    """A finding as a rule gave it, and what the rule was looking at."""
+
+    finding: Finding
+    subject: object
+    package: Package
 
 
 class Judge:
@@ -29,9 +38,20 @@ class Judge:
         self._machine = machine
         self._on_crash = on_crash
         self._intents: Asked = {}
+        self._rulings: dict[object, list[Ruling]] = {}
         self._suppressions: dict[str, list[Suppression]] = {}
 
     def findings(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
+        found = self._shown(packages, every_rule_runs)
+        found = with_fixes(found, self._intents, self._project, self._machine, self._on_crash)
+        return sorted(found, key=_order)
+
+    def faults(self, packages: Sequence[Package], every_rule_runs: bool) -> list[list[Ruling]]:
+        """For each finding, without its fix, all the rulings that it stands for."""
+        found = sorted(self._shown(packages, every_rule_runs), key=_order)
+        return [self._rulings[_fault(finding)] for finding in found]
+
+    def _shown(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
         found = self._unsuppressed([f for package in packages for f in self._in_package(package)])
         unused = [
             entry
@@ -40,9 +60,7 @@ class Judge:
             for suppression in self._suppressions_in(path)
             for entry in suppression.unused(self._settings(path), every_rule_runs)
         ]
-        found += self._unsuppressed(list(self._in_package(package_of_facts(unused))))
-        found = with_fixes(found, self._intents, self._project, self._machine, self._on_crash)
-        return sorted(found, key=lambda f: (f.span.order, -f.severity, f.rule, f.message))
+        return found + self._unsuppressed(list(self._in_package(package_of_facts(unused))))
 
     def _settings(self, path: str) -> Settings:
         return self._configs.of(path).settings(path)
@@ -67,6 +85,8 @@ class Judge:
                     for finding in self._run(active, subject, context):
                         path = finding.span.file.path
                         if self._settings(path) is settings and self._is_wanted(finding):
+                            ruling = Ruling(finding, subject, package)
+                            self._rulings.setdefault(_fault(finding), []).append(ruling)
                             yield finding
 
     def _is_wanted(self, finding: Finding) -> bool:
@@ -109,13 +129,9 @@ class Judge:
         return found
 
     def _unsuppressed(self, findings: list[Finding]) -> list[Finding]:
-        # One fault gives one finding, however many tools share the place.
         distinct: dict[object, Finding] = {}
         for finding in sorted(findings, key=lambda found: found.is_possible):
-            is_json_text = finding.span.file.path.lower().endswith(".json")
-            distinct.setdefault(
-                (finding.rule, finding.span, is_json_text and finding.message), finding
-            )
+            distinct.setdefault(_fault(finding), finding)
         kept = []
         for finding in distinct.values():
             covering = [
@@ -134,6 +150,16 @@ class Judge:
             document = self._project.document(path) if MARK in self._project.data(path) else None
             self._suppressions[path] = suppressions_in(document) if document else []
         return self._suppressions[path]
+
+
+def _order(finding: Finding) -> tuple[tuple[str, int, int], int, str, str]:
+    return finding.span.order, -finding.severity, finding.rule, finding.message
+
+
+def _fault(finding: Finding) -> object:
+    """One fault gives one finding, however many tools share the place."""
+    is_json_text = finding.span.file.path.lower().endswith(".json")
+    return finding.rule, finding.span, is_json_text and finding.message
 
 
 def _where_translated(tool: Tool | None, span: Span) -> tuple[Related, ...]:

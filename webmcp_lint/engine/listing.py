@@ -3,12 +3,23 @@
 import json
 import math
 import os
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from webmcp_lint.engine.session import Inventory
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import SEEN_BY_AGENT, Tool
-from webmcp_lint.model.values import Unknown, text_of, to_json, without_raw_parts
+from webmcp_lint.model.values import (
+    Array,
+    Unknown,
+    Value,
+    members_of,
+    pointer,
+    text_of,
+    to_json,
+    without_raw_parts,
+)
 
 Json = dict[str, Any]
 
@@ -23,15 +34,20 @@ def relative(path: str, root: str) -> str:
         return path.replace(os.sep, "/")
 
 
+# Many tools name the same few files, and `relpath` is slow.
+_relative = lru_cache(maxsize=1024)(relative)
+
+
 def listing(inventory: Inventory, root: str) -> Json:
-    tools = [tool_json(tool, root) for tool in inventory.tools]
+    tools = [
+        tool_json(tool, root, inventory.packages.get(tool.identity, ())) for tool in inventory.tools
+    ]
     return {
         "version": 1,
-        "summary": counts(inventory)
-        | {key: sum(tool["size"][key] for tool in tools) for key in ("characters", "tokens")},
+        "summary": {"files": inventory.files, **totals(tools, len(inventory.problems))},
         "tools": tools,
         "unresolved": [
-            _place(problem.span, root)
+            place(problem.span, root)
             | {
                 "reason": f"This file {problem.reason}"
                 if problem.kind == "unreadable"
@@ -39,6 +55,15 @@ def listing(inventory: Inventory, root: str) -> Json:
             }
             for problem in inventory.problems
         ],
+    }
+
+
+def totals(tools: Sequence[Json], unresolved: int = 0) -> dict[str, int]:
+    return {
+        "tools": len(tools),
+        "partial_tools": sum(not tool["complete"] for tool in tools),
+        "unresolved": unresolved,
+        **{key: sum(tool["size"][key] for tool in tools) for key in ("characters", "tokens")},
     }
 
 
@@ -90,14 +115,13 @@ def agent_view(tool: Tool) -> Json:
     return view | {"name": tool.name, "title": title, "description": tool.description}
 
 
-def tool_json(tool: Tool, root: str) -> Json:
+def tool_json(tool: Tool, root: str, packages: Sequence[str] = ()) -> Json:
     view, tool = agent_view(tool), _as_sent(tool)
     gaps = dict(tool.gaps())
-    sent = {key: value for key, value in view.items() if value is not None}
-    characters = len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")))
+    possible = _possible_parts(tool.definition, "") if gaps or tool.has_possible_name else ()
     return {
         "name": tool.name,
-        **_place(tool.span, root),
+        **place(tool.span, root),
         "kind": tool.kind,
         **view,
         "exposedTo": sorted({text for item in tool.exposed_to if (text := text_of(item))}),
@@ -105,16 +129,38 @@ def tool_json(tool: Tool, root: str) -> Json:
         "complete": tool.is_complete,
         "unknown": sorted(gaps),
         "unknown_reasons": [
-            {"part": part, "reason": why.reason, **_place(why.span, root)}
+            {"part": part, "reason": why.reason, **place(why.span, root)}
             for part, why in sorted(gaps.items())
         ],
+        "possible": sorted(part for part in possible if part.split("/")[1] in SEEN_BY_AGENT),
         "lost": _lost(tool),
         "registered_at": [
-            _place(r.span, root) for r in sorted(tool.registrations, key=lambda r: r.span.order)
+            place(r.span, root) for r in sorted(tool.registrations, key=lambda r: r.span.order)
         ],
-        "size": {"characters": characters, "tokens": math.ceil(characters / CHARACTERS_PER_TOKEN)},
+        "pages": sorted(_relative(page, root) for page in tool.pages),
+        "packages": sorted({_relative(package, root) for package in packages}),
+        "size": size_of(view),
     }
 
 
-def _place(span: Span, root: str) -> Json:
-    return {"file": relative(span.file.path, root), "line": span.line}
+def size_of(tool: Json) -> dict[str, int]:
+    sent = {key: tool[key] for key in SEEN_BY_AGENT if tool[key] is not None}
+    characters = len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")))
+    return {"characters": characters, "tokens": math.ceil(characters / CHARACTERS_PER_TOKEN)}
+
+
+def _possible_parts(value: Value, path: str) -> Iterator[str]:
+    """A pointer to each member that is listed, although the browser may get another or none."""
+    if isinstance(value, Array):
+        listed = (item for item in value.items if not isinstance(item, Unknown))
+        for index, item in enumerate(listed):
+            yield from _possible_parts(item, f"{path}/{index}")
+    for key, member in members_of(value).items():
+        if member.possible:
+            yield pointer(path, key)
+        else:
+            yield from _possible_parts(member.value, pointer(path, key))
+
+
+def place(span: Span, root: str) -> Json:
+    return {"file": _relative(span.file.path, root), "line": span.line}

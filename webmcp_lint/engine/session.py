@@ -2,13 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from webmcp_lint.config.settings import Configs, Flags
 from webmcp_lint.discover.surface import Discovery
-from webmcp_lint.engine.judge import Judge
+from webmcp_lint.engine.judge import Judge, Ruling
 from webmcp_lint.model import limits
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
@@ -32,6 +32,8 @@ class Inventory(NamedTuple):
     tools: list[Tool]
     problems: list[Problem]
     files: int
+    # The root of each package that offers a tool, by the tool's identity.
+    packages: Mapping[object, Sequence[str]] = {}
 
 
 class Outcome(NamedTuple):
@@ -98,19 +100,31 @@ class Session:
     def check(self) -> Outcome:
         with deep_stack():
             packages = self._packages()
-            judge = Judge(self.project, self.configs, self._discovery.machine, self._crashed)
-            flags = self._flags
-            findings = judge.findings(packages, not flags.select and not flags.ignore)
+            judge = self._judge()
+            findings = judge.findings(packages, self._every_rule_runs)
             return Outcome(
                 findings, self._inventory(packages), self.configs.rules, judge.suppressed
             )
 
+    def review(self) -> tuple[Inventory, list[list[Ruling]]]:
+        """The tools, and the rulings behind each finding that `check` would give."""
+        with deep_stack():
+            packages = self._packages()
+            faults = self._judge().faults(packages, self._every_rule_runs)
+            return self._inventory(packages), faults
+
     def ran(self, rule: str, path: str) -> bool:
         """Whether this run would have reported the rule in that file."""
         return self.project.is_shown(path) and (
-            rule in self.configs.of(path).settings(path).active
-            or not (self._flags.select or self._flags.ignore)
+            rule in self.configs.of(path).settings(path).active or self._every_rule_runs
         )
+
+    @property
+    def _every_rule_runs(self) -> bool:
+        return not (self._flags.select or self._flags.ignore)
+
+    def _judge(self) -> Judge:
+        return Judge(self.project, self.configs, self._discovery.machine, self._crashed)
 
     def _packages(self) -> list[Package]:
         self.crashes.clear()
@@ -121,7 +135,8 @@ class Session:
     def _inventory(self, packages: list[Package]) -> Inventory:
         is_shown = self.project.is_shown
         tools: dict[object, Tool] = {}
-        for tool in (tool for package in packages for tool in package.tools):
+        roots: dict[object, list[str]] = {}
+        for root, tool in ((package.root, tool) for package in packages for tool in package.tools):
             homes = [tool.span, *(registration.span for registration in tool.registrations)]
             is_left_out = self.project.is_excluded(tool.span.file.path) and not is_shown(
                 tool.span.file.path
@@ -129,7 +144,10 @@ class Session:
             if any(is_shown(span.file.path) for span in homes) and not is_left_out:
                 known = tools.setdefault(tool.identity, tool)
                 both = {r.span: r for r in (*known.registrations, *tool.registrations)}
-                tools[tool.identity] = known._replace(registrations=tuple(both.values()))
+                tools[tool.identity] = known._replace(
+                    registrations=tuple(both.values()), pages=known.pages | tool.pages
+                )
+                roots.setdefault(tool.identity, []).append(root)
         problems = {
             fact
             for package in packages
@@ -140,6 +158,7 @@ class Session:
             sorted(tools.values(), key=lambda tool: (tool.span.order, tool.name or "")),
             sorted(problems, key=lambda problem: (problem.span.order, problem.reason)),
             sum(map(is_shown, self.project.paths)),
+            roots,
         )
 
     def _crashed(self, path: str, error: Exception) -> None:
