@@ -1,30 +1,53 @@
 """Reading a file that was saved from `list --format json`, by this release or an earlier one."""
 
+import json
+from pathlib import Path
 from types import NoneType
 from typing import Any
 
 from webmcp_lint.engine.baseline import read_versioned
-from webmcp_lint.engine.listing import Json
+from webmcp_lint.engine.coverage import gaps_of, unknown_in
+from webmcp_lint.engine.listing import Json, size_of, totals
 from webmcp_lint.model.product import LintError
+from webmcp_lint.model.surface import SEEN_BY_AGENT
 
 _PLACE = {"file": str, "line": int}
 # A key that ends in `?` may be missing.
 _SHAPE = {
+    "summary?": {"files?": int},
     "tools": [
         {
             "name": (str, NoneType),
             **_PLACE,
+            "kind?": str,
+            "title?": (str, NoneType),
+            "description?": (str, NoneType),
             "inputSchema?": (dict, NoneType),
+            "outputSchema?": (dict, NoneType),
             "annotations?": (dict, NoneType),
             "exposedTo?": [str],
+            "certainty?": str,
+            "complete?": bool,
             "unknown?": [str],
+            "possible?": [str],
             "lost?": [str],
             "unknown_reasons?": [{"part": str, "reason": str, **_PLACE}],
             "registered_at?": [_PLACE],
+            "pages?": [str],
+            "packages?": [str],
         }
     ],
     "unresolved?": [{"reason": str, **_PLACE}],
 }
+
+
+def is_saved_list(path: str) -> bool:
+    """Any other JSON file is linted as tools that were exported from a browser or a server."""
+    try:
+        data = json.loads(Path(path).read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return False
+    return _fits(data, {"version": int, "tools": [_PLACE]})
 
 
 def read_list(path: str) -> Json:
@@ -32,6 +55,41 @@ def read_list(path: str) -> Json:
     if not _fits(saved, _SHAPE):
         raise LintError(f"{path}: this was not saved from `webmcp-lint list --format json`")
     return saved
+
+
+def as_listing(saved: Json, path: str) -> Json:
+    """The saved list with every field that `list` gives today, and no others."""
+    tools = [_filled(tool, path) for tool in saved["tools"]]
+    unresolved = [
+        {key: entry[key] for key in (*_PLACE, "reason")} for entry in saved.get("unresolved", [])
+    ]
+    files = saved.get("summary", {}).get("files", len({tool["file"] for tool in tools}))
+    summary = {"files": files, **totals(tools, len(unresolved))}
+    return {"version": 1, "summary": summary, "tools": tools, "unresolved": unresolved}
+
+
+def _filled(tool: Json, path: str) -> Json:
+    unknown = sorted(unknown_in(tool))
+    defaults = {
+        **dict.fromkeys(("name", *_PLACE)),
+        "kind": "script",
+        **dict.fromkeys(SEEN_BY_AGENT),
+        "exposedTo": [],
+        "certainty": "exact",
+        "complete": not unknown and tool["name"] is not None,
+        "unknown": unknown,
+        "unknown_reasons": [],
+        # An older list does not tell these from the parts that may only have more.
+        "possible": unknown,
+        "lost": [],
+        "registered_at": [],
+        "pages": [],
+        "packages": [path],
+    }
+    filled: Json = {key: tool.get(key, default) for key, default in defaults.items()}
+    given = filled["unknown_reasons"]
+    unexplained = [gap for gap in gaps_of(filled) if gap["part"] and gap not in given]
+    return filled | {"unknown_reasons": given + unexplained, "size": size_of(filled)}
 
 
 def _fits(value: object, shape: Any) -> bool:
