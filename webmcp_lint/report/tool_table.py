@@ -1,56 +1,81 @@
 """The tools as a table for people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from click import style
 from tabulate import tabulate
 
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.model.parts import in_words
 from webmcp_lint.model.surface import shorten
-from webmcp_lint.report.plain import printable
-from webmcp_lint.report.summary import tools_line
+from webmcp_lint.report.catalogue.doubts import ESTIMATE, Doubts, place_of, unread_parts
+from webmcp_lint.report.catalogue.groups import found_line, groups_of
+from webmcp_lint.report.plain import counted, printable
 
 _HEADINGS = ("Tool", "Parameters", "Hints", "Chars", "Tokens", "Defined at")
+_ALIGNED = ("left", "left", "left", "right", "right", "left")
+_DESCRIPTION_LENGTH = 76
 
 
 def render(listing: Json) -> str:
     tools, total = listing["tools"], listing["summary"]
     lines = []
     if tools:
-        rows = [[printable(str(cell)) for cell in _row(tool)] for tool in tools]
-        rows.append(["Total", "", "", f"{total['characters']:,}", f"{total['tokens']:,}", ""])
-        aligned = ("left", "left", "left", "right", "right", "left")
-        lines += [
-            *tabulate(rows, _HEADINGS, colalign=aligned, disable_numparse=True).split("\n"),
-            "",
-        ]
         partial = " ~ has unknown parts." if total["partial_tools"] else ""
-        lines.append(
-            f"? optional parameter.{partial} Tokens are estimated at four characters each."
-        )
+        lines += [*_table(tools, total), "", f"? optional parameter.{partial} {ESTIMATE}"]
+        lines.append("`--tool NAME` shows one in full, and `--format html` all of them.")
     for heading, is_lost in (
         ("Never reaches agents:", True),
         ("Unknown, and so not checked:", False),
     ):
         if found := [printable(line) for tool in tools for line in _unknown_parts(tool, is_lost)]:
             lines += ["", heading, *found, ""] if lines[-1] else [heading, *found, ""]
-    lines += [printable(f"{u['file']}:{u['line']}: {u['reason']}") for u in listing["unresolved"]]
-    return "\n".join(line.rstrip() for line in [*lines, tools_line(total)]) + "\n"
+    lines += [printable(f"{place_of(spot)}: {spot['reason']}") for spot in listing["unresolved"]]
+    return "\n".join(line.rstrip() for line in [*lines, found_line(total)]) + "\n"
+
+
+def _table(tools: list[Json], total: Json) -> Iterator[str]:
+    groups = groups_of(tools)
+    has_several = len(groups) > 1
+    # One table for all the groups keeps their columns in line.
+    rows = [[printable(cell) for cell in _row(tool)] for tool in tools]
+    rows += [_sum(counted(len(g.members), "tool"), g.totals) for g in groups if has_several]
+    rows.append(_sum("Total", total))
+    table = tabulate(rows, _HEADINGS, colalign=_ALIGNED, disable_numparse=True)
+    headings, rule, *lines = table.split("\n")
+    yield from (headings, rule)
+    for number, group in enumerate(groups):
+        if has_several or group.kind == "Page":
+            yield style(printable(group.title), bold=True)
+        for index in group.members:
+            yield lines[index]
+            yield from _description(tools[index])
+        if has_several:
+            yield from (lines[len(tools) + number], "")
+    yield lines[-1]
+
+
+def _sum(label: str, total: Mapping[str, int]) -> list[str]:
+    return [label, "", "", f"{total['characters']:,}", f"{total['tokens']:,}", ""]
+
+
+def _description(tool: Json) -> Iterator[str]:
+    if text := " ".join((tool["description"] or "").split()):
+        doubt = "(possible) " * _is_possible(tool, "/description")
+        yield style(printable(f"  {shorten(doubt + text, _DESCRIPTION_LENGTH)}"), dim=True)
+
+
+def _is_possible(tool: Json, part: str) -> bool:
+    return bool(tool["possible"]) and Doubts(tool).is_possible(part)
 
 
 def _unknown_parts(tool: Json, is_lost: bool) -> Iterator[str]:
-    by_cause: dict[str, list[str]] = {}
-    for gap in tool["unknown_reasons"]:
-        if (gap["part"] in tool["lost"]) == is_lost and (is_lost or not tool["complete"]):
-            cause = f"{gap['reason']} ({gap['file']}:{gap['line']})"
-            by_cause.setdefault(cause, []).append(gap["part"])
-    if by_cause:
-        yield f"  {shorten(tool['name'] or '(unknown)', 40)}  {tool['file']}:{tool['line']}"
-    for cause, pointers in by_cause.items():
-        yield f"    {in_words(pointers)}: {cause}"
+    if (is_lost or not tool["complete"]) and (by_cause := unread_parts(tool, is_lost)):
+        yield f"  {shorten(tool['name'] or '(unknown)', 40)}  {place_of(tool)}"
+        yield from (f"    {in_words(parts)}: {cause}" for cause, parts in by_cause.items())
 
 
-def _row(tool: Json) -> list[object]:
+def _row(tool: Json) -> list[str]:
     schema = tool["inputSchema"] or {}
     properties, required = schema.get("properties"), schema.get("required")
     names = [
@@ -58,7 +83,7 @@ def _row(tool: Json) -> list[object]:
         for name in (properties if isinstance(properties, dict) else ())
     ]
     hints = [
-        key.removesuffix("Hint")
+        key.removesuffix("Hint") + " (possible)" * _is_possible(tool, f"/annotations/{key}")
         for key, value in (tool["annotations"] or {}).items()
         if value is True
     ]
@@ -69,5 +94,5 @@ def _row(tool: Json) -> list[object]:
         ", ".join(kinds + hints),
         f"{tool['size']['characters']:,}",
         f"{tool['size']['tokens']:,}",
-        f"{tool['file']}:{tool['line']}",
+        place_of(tool),
     ]
