@@ -35,6 +35,8 @@ class Tab:
     def __init__(self, page, address):
         self.page = page
         self.errors = []
+        self.requests = []
+        page.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.errors.append(error))
         page.goto(address)
 
@@ -73,14 +75,17 @@ class _Files(SimpleHTTPRequestHandler):
 
 @contextmanager
 def tabs_on(folder, program):
-    """Give a function that opens a page of the folder, with the browser's own WebMCP or without."""
+    """Give a function that opens a page of the folder, with the browser's own WebMCP or without.
+
+    Its other keywords are those of Playwright's `new_page`, such as `viewport`.
+    """
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     handler = partial(_Files, directory=folder)
     browsers = {}
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
         threading.Thread(target=server.serve_forever, daemon=True).start()
 
-        def open_tab(path="index.html", native=True, flags=()):
+        def open_tab(path="index.html", native=True, flags=(), **options):
             arguments = (*QUIET, *flags, *["--enable-features=WebMCP"] * native)
             if arguments not in browsers:
                 browsers[arguments] = playwright.chromium.launch(
@@ -90,7 +95,7 @@ def tabs_on(folder, program):
                     chromium_sandbox=not is_root,
                 )
             address = f"http://127.0.0.1:{server.server_port}/{path}"
-            return Tab(browsers[arguments].new_page(), address)
+            return Tab(browsers[arguments].new_page(**options), address)
 
         yield open_tab
         for browser in browsers.values():
