@@ -21,6 +21,9 @@ def test_the_faulty_sample_shows_every_family():
         "missing-property-description",
         "duplicate-name",
         "unsafe-autosubmit",
+        "constraint-in-prose",
+        "missing-read-only-hint",
+        "unchecked-response",
     }
 
 

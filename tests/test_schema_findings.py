@@ -42,13 +42,13 @@ def test_a_raw_schema_names_its_converter(project, imports, schema, library, con
     [
         (
             VALIBOT,
-            "toJsonSchema(v.object({\npage: v.optional(v.pipe(v.number(), v.minValue(1)),\n0) }))",
+            "toJsonSchema(v.object({\ndepth: v.optional(v.pipe(v.number(), v.minValue(1)),\n0) }))",
         ),
-        (ARKTYPE, "type({\npage: type('number').atLeast(1).default(\n0) }).toJsonSchema()"),
-        (TYPEBOX, "Type.Object({\npage: Type.Number({ minimum: 1, default:\n0 }) })"),
+        (ARKTYPE, "type({\ndepth: type('number').atLeast(1).default(\n0) }).toJsonSchema()"),
+        (TYPEBOX, "Type.Object({\ndepth: Type.Number({ minimum: 1, default:\n0 }) })"),
         (
             'import * as z from "zod/mini";',
-            "z.toJSONSchema(z.object({\npage: z._default(z.number().check(z.gte(1)),\n0) }))",
+            "z.toJSONSchema(z.object({\ndepth: z._default(z.number().check(z.gte(1)),\n0) }))",
         ),
     ],
 )
@@ -126,7 +126,7 @@ QUERY = "z.object({ q: z.string() })"
 
 
 def test_each_part_that_throws_is_reported_where_it_is_written(project):
-    parts = "z.object({\nfrom: z.date(),\npage: z.string().transform(Number) })"
+    parts = "z.object({\nfrom: z.date(),\ndepth: z.string().transform(Number) })"
     project.write(
         {
             "input.js": f"{ZOD} export const input = {parts};",
