@@ -4,8 +4,8 @@ import re
 
 from webmcp_lint.model.forms import Field
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.rules.consequences import irreversible
-from webmcp_lint.rules.secrets import secret_in
+from webmcp_lint.rules.wording.consequences import irreversible
+from webmcp_lint.rules.wording.secrets import secret_in
 from webmcp_lint.rules.words import words_of
 
 _TRAP = re.compile(

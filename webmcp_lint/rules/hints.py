@@ -3,9 +3,9 @@
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Member, is_true, members_of
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context
-from webmcp_lint.rules.consequences import irreversible
+from webmcp_lint.rules.wording import intent
+from webmcp_lint.rules.wording.consequences import irreversible
 
 
 def is_harmless(hint: str, member: Member, context: Context) -> bool:

@@ -4,9 +4,9 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.intents import CopyKey
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import is_true, members_of
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.consequences import irreversible
+from webmcp_lint.rules.wording import intent
+from webmcp_lint.rules.wording.consequences import irreversible
 
 
 @rule(Tool, Severity.WARNING, fixable=True)

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.wording import intent
 from webmcp_lint.rules.words import words_of
 
 _OTHERS_WORDS = re.compile(

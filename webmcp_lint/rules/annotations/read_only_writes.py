@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import is_true, members_of
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.wording import intent
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)
@@ -41,8 +41,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     )
     if contradicted or not is_true(intent.hint(tool, "readOnlyHint")):
         return
-    write = next(iter(tool.conduct.writes), None)
-    evidence = f"it {write.text}" if write else intent.said_to_write(tool)
+    writes = tool.conduct.writes
+    evidence = f"it {writes[0].text}" if writes else intent.said_to_write(tool)
     if evidence:
         hint = members_of(tool.annotations)["readOnlyHint"].span
         # A hint that several tools share is right for the others.
@@ -52,5 +52,5 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             f"{tool.label} is marked read-only but {evidence}, "
             "so an agent may make changes without asking",
             "Remove `readOnlyHint` from this tool.",
-            related=(Related(write.span, "writes here"),) if write else (),
+            related=tuple(Related(write.span, "writes here") for write in writes),
         )

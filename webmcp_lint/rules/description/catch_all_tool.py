@@ -5,8 +5,8 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.parameter import Parameter, parameters_of
 from webmcp_lint.rules.prose.choices import closed_list_in
-from webmcp_lint.rules.roles import carries_json, picks_the_action
 from webmcp_lint.rules.spellings import advice_to_set
+from webmcp_lint.rules.wording.roles import carries_json, picks_the_action
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)

@@ -3,7 +3,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.surface import Package, Tool
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.overlap import LIKENESSES
+from webmcp_lint.rules.wording.overlap import LIKENESSES
 from webmcp_lint.rules.words import content_words
 
 _HEDGES = {"all", "current", "currently", "available", "given", "specified", "now", "your"}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import members_of, text_of, walk
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import parameters
+from webmcp_lint.rules.wording import intent
 from webmcp_lint.rules.words import code, nearest, words_of
 
 _NAME = r"[a-z][a-z0-9]*(?:(?:[_.][a-z][a-zA-Z0-9]*)+|(?:[A-Z][a-z0-9]+)+|(?:-[a-z0-9]+)+)"

@@ -6,7 +6,7 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool, shorten
 from webmcp_lint.model.values import Const, Object, Value, walk
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.vagueness import Vagueness, vagueness
+from webmcp_lint.rules.wording.vagueness import Vagueness, vagueness
 
 _PLACEHOLDER = re.compile(
     r"(?:TODO|FIXME|TBD|XXX)\b.*|(?i:lorem ipsum.*|todo|tbd|n/?a|none|null|undefined"

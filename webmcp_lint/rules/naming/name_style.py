@@ -7,8 +7,8 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.intents import ByHand, Intent, RenameTool
 from webmcp_lint.model.patterns import matches
 from webmcp_lint.model.surface import Package
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.base import Context, Option, Report, rule
+from webmcp_lint.rules.wording import intent
 from webmcp_lint.rules.words import code, words_of
 
 _SEGMENT = r"[a-z][a-z0-9]*(?:(?:_[a-z0-9]+)*|[a-zA-Z0-9]*)"

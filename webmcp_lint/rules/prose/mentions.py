@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from webmcp_lint.rules.intent import VERBS
 from webmcp_lint.rules.prose.text import (
     EXAMPLE,
     MOST_PLACES,
@@ -13,6 +12,7 @@ from webmcp_lint.rules.prose.text import (
     plain,
     sentence_around,
 )
+from webmcp_lint.rules.wording.intent import VERBS
 from webmcp_lint.rules.words import words_of
 
 _PARAMETER = Vocabulary(

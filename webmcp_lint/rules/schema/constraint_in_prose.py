@@ -13,9 +13,9 @@ from webmcp_lint.rules.prose.choices import closed_list_in, is_true_or_false
 from webmcp_lint.rules.prose.defaults import default_in
 from webmcp_lint.rules.prose.formats import format_in
 from webmcp_lint.rules.prose.text import EXAMPLE, NUMBER, OR, to_number
-from webmcp_lint.rules.roles import carries_json, picks_the_action
 from webmcp_lint.rules.schemas import UNIONS, types_of
 from webmcp_lint.rules.spellings import advice_to_set, intent_to_set, is_kept_in_forms, shown
+from webmcp_lint.rules.wording.roles import carries_json, picks_the_action
 from webmcp_lint.rules.words import code, listed
 
 

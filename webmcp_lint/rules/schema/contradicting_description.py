@@ -22,8 +22,8 @@ from webmcp_lint.rules.prose.choices import Choices, lists_in, values_to_send
 from webmcp_lint.rules.prose.defaults import default_in, promises_default, says_optional
 from webmcp_lint.rules.prose.mentions import asked_for, is_called_optional
 from webmcp_lint.rules.prose.text import UNITS
-from webmcp_lint.rules.roles import is_identifier
 from webmcp_lint.rules.spellings import shown
+from webmcp_lint.rules.wording.roles import is_identifier
 from webmcp_lint.rules.words import code, is_english, listed, nearest
 
 _EITHER = "so an agent cannot tell which to believe"

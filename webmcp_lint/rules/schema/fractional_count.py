@@ -5,8 +5,8 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.parameter import is_restricted, parameters_of
 from webmcp_lint.rules.prose.choices import closed_list_in
-from webmcp_lint.rules.roles import whole_number_role
 from webmcp_lint.rules.spellings import advice_to_set, intent_to_set
+from webmcp_lint.rules.wording.roles import whole_number_role
 
 _WHOLE = {"type": "integer"}
 

@@ -4,14 +4,14 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import is_known
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.clarity import (
+from webmcp_lint.rules.parameter import Parameter, parameters_of
+from webmcp_lint.rules.wording.clarity import (
     explains_itself,
     is_described,
     is_explained_by_tool,
     is_guessable,
 )
-from webmcp_lint.rules.parameter import Parameter, parameters_of
-from webmcp_lint.rules.roles import carries_json, picks_the_action
+from webmcp_lint.rules.wording.roles import carries_json, picks_the_action
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.clarity import explains_itself, is_explained_by_tool
 from webmcp_lint.rules.parameter import Parameter, is_restricted, parameters_of
 from webmcp_lint.rules.prose.text import Vocabulary
-from webmcp_lint.rules.roles import is_identifier, picks_the_action, whole_number_role
+from webmcp_lint.rules.wording.clarity import explains_itself, is_explained_by_tool
+from webmcp_lint.rules.wording.roles import is_identifier, picks_the_action, whole_number_role
 from webmcp_lint.rules.words import code, stem
 
 _EMPTY = Vocabulary(

@@ -6,7 +6,7 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import text_of
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import parameters
-from webmcp_lint.rules.secrets import secret_in
+from webmcp_lint.rules.wording.secrets import secret_in
 from webmcp_lint.rules.words import words_of
 
 _LOCKING = re.compile(r"\b(?:(?:en|de)crypt|(?:un)?(?:lock|protect|zip))")

@@ -5,12 +5,8 @@ from itertools import pairwise
 
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Object, Value, members_of
+from webmcp_lint.rules.wording.vocabulary import word_set
 from webmcp_lint.rules.words import is_english, stem, words_of
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
 
 READS = word_set("get list search find read fetch lookup describe count retrieve return query")
 LOOKS = word_set("show view check preview estimate validate calculate compute compare explain")

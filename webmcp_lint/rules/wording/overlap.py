@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.rules.signatures import IDENTIFIER, QUERY, parameter_terms, signature
-from webmcp_lint.rules.vocabulary import (
+from webmcp_lint.rules.wording.signatures import IDENTIFIER, QUERY, parameter_terms, signature
+from webmcp_lint.rules.wording.vocabulary import (
     DATA_WORDS,
     DIRECTIONS,
     FILLER,

@@ -3,10 +3,10 @@
 import re
 
 from webmcp_lint.model.values import items_of, number_of
-from webmcp_lint.rules import intent
 from webmcp_lint.rules.parameter import Parameter, is_restricted
 from webmcp_lint.rules.prose.choices import closed_list_in
 from webmcp_lint.rules.prose.text import UNITS, Vocabulary, plain
+from webmcp_lint.rules.wording import intent
 from webmcp_lint.rules.words import words_of
 
 _AGE_OR_YEAR = "an age or a year"

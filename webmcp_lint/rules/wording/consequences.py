@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import is_true
-from webmcp_lint.rules import intent
-from webmcp_lint.rules.intent import DELETES, FACTS, LOOKS, MOVES, PAYS, READS, word_set
+from webmcp_lint.rules.wording import intent
+from webmcp_lint.rules.wording.intent import DELETES, FACTS, LOOKS, MOVES, PAYS, READS
+from webmcp_lint.rules.wording.vocabulary import word_set
 from webmcp_lint.rules.words import is_english, stem, words_of
 
 _COMMITS = "place submit confirm complete finalize finalise"

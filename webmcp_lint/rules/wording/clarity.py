@@ -6,8 +6,8 @@ from webmcp_lint.model.values import Object, Unknown, Value, items_of, members_o
 from webmcp_lint.rules.parameter import Parameter, enum_of
 from webmcp_lint.rules.prose.mentions import mentions
 from webmcp_lint.rules.prose.text import Vocabulary, plain, sentence_around
-from webmcp_lint.rules.roles import is_identifier
 from webmcp_lint.rules.schemas import UNIONS, types_of
+from webmcp_lint.rules.wording.roles import is_identifier
 
 _SAYS_NOTHING = Vocabulary("flag value val option opt mode type bool boolean param arg state on")
 _PAGING = Vocabulary("page limit offset per_page page_size max_results")

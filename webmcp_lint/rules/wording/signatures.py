@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Object, Value, items_of, members_of, text_of
-from webmcp_lint.rules.vocabulary import name_terms, word_set
+from webmcp_lint.rules.wording.vocabulary import name_terms, word_set
 
 QUERY, IDENTIFIER = "query", "id"
 _FREE_TEXT = word_set("q query search keyword term text word phrase string")
