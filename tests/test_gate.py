@@ -229,3 +229,20 @@ def test_actionlint_accepts_the_action_and_the_documented_workflows(project, nee
     project.write({"action.yml": (ROOT / "action.yml").read_text()}).commit()
     done = project.run(command=actionlint)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(("schema", "left"), [("shared", 0), ("{ ...own }", 1)])
+def test_a_baseline_hides_a_shared_place_whichever_tool_it_is_reported_for(project, schema, left):
+    """The first tool's description explains the parameter, so only the second is reported."""
+    code = f"""const shared = {{ type: "object", properties: {{ barcode: {{ type: "string" }} }} }};
+    const own = {{ type: "object", properties: {{ barcode: {{ type: "string" }} }} }};
+    const tools = [
+      {{ name: "lend", description: "Lend a book by its barcode.", inputSchema: shared }},
+      {{ name: "hold", description: "Keep a book at the desk.", inputSchema: {schema} }},
+    ];
+    for (const tool of tools) await document.modelContext.registerTool({{ ...tool, execute }});"""
+    rule = "missing-property-description"
+    entry = {"file": "a.js", "rule": rule, "tool": "lend", "at": "barcode", "count": 1}
+    project.write({"a.js": code, "known.json": json.dumps({"version": 1, "findings": [entry]})})
+    done = project.run("--baseline", "known.json", "--select", rule, "--fail-on", "warning")
+    assert (done.returncode, "stale" in done.stderr) == (left, bool(left))

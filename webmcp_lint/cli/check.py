@@ -120,7 +120,7 @@ def command(**given: Any) -> int:
         common.tell(f"warning: {relative(path, common.working_folder())}: not fixed, as {reason}")
     if request.diff:
         show_patch(rewrites)
-        tell_withheld(_to_fix(outcome.findings, display, baseline))
+        tell_withheld(_to_fix(outcome, session, display, baseline))
         common.tell(
             f"Would fix {counted(outcome.fixed, 'finding')} in {counted(len(rewrites), 'file')}."
         )
@@ -165,7 +165,7 @@ def _fix(
     def lint() -> list[Finding]:
         nonlocal session
         session = start()
-        return _to_fix(session.check().findings, request.display, baseline)
+        return _to_fix(session.check(), session, request.display, baseline)
 
     def obstacle(path: str) -> str | None:
         return None if request.stdin_filename else obstacle_to(path, session.project)
@@ -179,9 +179,12 @@ def _fix(
     return [rewrite for rewrite in rewrites if rewrite.path not in dropped], refusals + unsaved
 
 
-def _to_fix(findings: list[Finding], display: Display, baseline: Baseline | None) -> list[Finding]:
+def _to_fix(
+    outcome: Outcome, session: Session, display: Display, baseline: Baseline | None
+) -> list[Finding]:
     """No code changes for a finding that the user would not be shown."""
-    shown, _ = display.split(baseline.new_among(findings) if baseline else findings)
+    findings = outcome.findings
+    shown, _ = display.split(baseline.new_among(findings, session) if baseline else findings)
     return shown
 
 
@@ -189,12 +192,12 @@ def _with_baseline(
     request: _Request, baseline: Baseline, session: Session, outcome: Outcome
 ) -> Outcome:
     if request.update_baseline and not session.crashes:
-        total = baseline.update(outcome.findings, session.ran)
+        total = baseline.update(outcome.findings, session)
         common.tell(f"Wrote {counted(total, 'finding')} to {request.baseline}.")
-    elif stale := baseline.stale(outcome.findings, session.ran):
+    elif stale := baseline.stale(outcome.findings, session):
         common.tell(
             f"{request.baseline} has {counted(stale, 'stale finding')}; "
             "--update-baseline removes what is gone."
         )
-    new = baseline.new_among(outcome.findings)
+    new = baseline.new_among(outcome.findings, session)
     return outcome._replace(findings=new, baselined=len(outcome.findings) - len(new))

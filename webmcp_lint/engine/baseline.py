@@ -4,10 +4,10 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from webmcp_lint.engine.session import Session
 from webmcp_lint.engine.writing import write_atomically
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
@@ -36,20 +36,17 @@ def identity(finding: Finding, root: str) -> Identity:
 
 
 class Baseline:
-    """`ran` says whether the run would have reported a rule in a file."""
-
     def __init__(self, path: str, may_be_new: bool) -> None:
         self._path = path
         self._root = os.path.dirname(os.path.realpath(path))
         is_new = may_be_new and not os.path.exists(path)
         self._known = Counter[Identity]() if is_new else _read(path)
 
-    def new_among(self, findings: list[Finding]) -> list[Finding]:
+    def new_among(self, findings: list[Finding], session: Session) -> list[Finding]:
         """They lose a fix that they share with a known finding, as that one is to be left."""
         left = self._known.copy()
         new, kept_back = [], set()
-        for finding in findings:
-            key = identity(finding, self._root)
+        for finding, key in zip(findings, self._identities(findings, session), strict=True):
             left[key] -= 1
             if left[key] < 0:
                 new.append(finding)
@@ -60,12 +57,14 @@ class Baseline:
             for f in new
         ]
 
-    def stale(self, findings: list[Finding], ran: Callable[[str, str], bool]) -> int:
-        return (self._checked(ran) - self._count(findings)).total()
+    def stale(self, findings: list[Finding], session: Session) -> int:
+        return (self._checked(session) - Counter(self._identities(findings, session))).total()
 
-    def update(self, findings: list[Finding], ran: Callable[[str, str], bool]) -> int:
+    def update(self, findings: list[Finding], session: Session) -> int:
         """Entries for files and rules outside this run stay."""
-        self._known = (self._known - self._checked(ran)) | self._count(findings)
+        self._known = (self._known - self._checked(session)) | Counter(
+            self._identities(findings, session)
+        )
         entries = [key._asdict() | {"count": count} for key, count in sorted(self._known.items())]
         text = json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n"
         try:
@@ -74,15 +73,27 @@ class Baseline:
             raise LintError(f"{self._path}: cannot be written: {error.strerror}") from None
         return self._known.total()
 
-    def _count(self, findings: list[Finding]) -> Counter[Identity]:
-        return Counter(identity(finding, self._root) for finding in findings)
+    def _identities(self, findings: list[Finding], session: Session) -> list[Identity]:
+        """A place that tools share is reported for one of them, and which one may change."""
+        keys = [identity(finding, self._root) for finding in findings]
+        unmatched, surplus = self._known - Counter(keys), Counter(keys) - self._known
+        spare: dict[Identity, list[Identity]] = {}
+        for entry in unmatched.elements():
+            spare.setdefault(entry._replace(tool=""), []).append(entry)
+        for index, (finding, key) in enumerate(zip(findings, keys, strict=True)):
+            entries = spare.get(key._replace(tool=""), []) if surplus[key] else []
+            if old := next((e for e in entries if session.is_part_of(finding.span, e.tool)), None):
+                entries.remove(old)
+                surplus[key] -= 1
+                keys[index] = old
+        return keys
 
-    def _checked(self, ran: Callable[[str, str], bool]) -> Counter[Identity]:
+    def _checked(self, session: Session) -> Counter[Identity]:
         return Counter(
             {
                 key: count
                 for key, count in self._known.items()
-                if ran(key.rule, os.path.normpath(os.path.join(self._root, key.file)))
+                if session.ran(key.rule, os.path.normpath(os.path.join(self._root, key.file)))
             }
         )
 

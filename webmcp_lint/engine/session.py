@@ -12,6 +12,7 @@ from webmcp_lint.engine.judge import Judge, Ruling
 from webmcp_lint.model import limits
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Problem, Tool, package_of_facts
 from webmcp_lint.rules.base import Rule
 from webmcp_lint.source.project import Progress, Project, links_in
@@ -67,6 +68,7 @@ class Session:
         self.store = store or Store()
         self.crashes: list[Crash] = []
         self._flags = flags
+        self._tools: list[Tool] = []
         named = [os.path.realpath(path) for path in paths]
         for given, path in zip(paths, named, strict=True):
             if not os.path.lexists(path) and path not in self.store.buffers:
@@ -100,6 +102,7 @@ class Session:
     def check(self) -> Outcome:
         with deep_stack():
             packages = self._packages()
+            self._tools = [tool for package in packages for tool in package.tools]
             judge = self._judge()
             findings = judge.findings(packages, self._every_rule_runs)
             return Outcome(
@@ -118,6 +121,11 @@ class Session:
         return self.project.is_shown(path) and (
             rule in self.configs.of(path).settings(path).active or self._every_rule_runs
         )
+
+    def is_part_of(self, span: Span, name: str) -> bool:
+        """Whether a tool of that name has the place in its definition, as of the last check."""
+        named = (tool for tool in self._tools if tool.name == name)
+        return any(part.contains(span) for tool in named for part in tool.places)
 
     @property
     def _every_rule_runs(self) -> bool:

@@ -20,6 +20,7 @@ from webmcp_lint.model.values import (
     is_known,
     js_string,
     text_of,
+    walk,
     why_open,
 )
 
@@ -153,6 +154,13 @@ class Tool(NamedTuple):
             definition=definition,
             registrations=tuple(r._replace(options=found) for r, found in pairs),
         )
+
+    @property
+    def places(self) -> Iterator[Span]:
+        """Where its name, its values and the facts about its handler are written."""
+        yield self.span
+        yield from (value.span for value in walk(self.definition))
+        yield from self.handler.spans if self.handler else ()
 
     @property
     def span_of_name(self) -> Span:
