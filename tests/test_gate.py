@@ -237,7 +237,7 @@ def test_a_baseline_hides_a_shared_place_whichever_tool_it_is_reported_for(proje
     code = f"""const shared = {{ type: "object", properties: {{ barcode: {{ type: "string" }} }} }};
     const own = {{ type: "object", properties: {{ barcode: {{ type: "string" }} }} }};
     const tools = [
-      {{ name: "lend", description: "Lend a book by its barcode.", inputSchema: shared }},
+      {{ name: "lend", description: "Lend by barcode, the digits on it.", inputSchema: shared }},
       {{ name: "hold", description: "Keep a book at the desk.", inputSchema: {schema} }},
     ];
     for (const tool of tools) await document.modelContext.registerTool({{ ...tool, execute }});"""

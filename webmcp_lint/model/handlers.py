@@ -98,6 +98,8 @@ class Conduct(NamedTuple):
 
     effect: Effect = "unknown"
     writes: tuple[Write, ...] = ()
+    # The addresses of its POST requests, which may read or write.
+    posts: tuple[str, ...] = ()
     navigations: tuple[Reached, ...] = ()
     throws: tuple[Throw, ...] = ()
     replies: tuple[Reply, ...] = ()
@@ -107,8 +109,8 @@ class Conduct(NamedTuple):
 
     @property
     def spans(self) -> list[Span]:
-        _, *facts = self
-        return [part for kind in facts for fact in kind for part in fact if isinstance(part, Span)]
+        facts = (fact for kind in self if isinstance(kind, tuple) for fact in kind)
+        return [part for fact in facts for part in fact if isinstance(part, Span)]
 
 
 class Handler(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TypeVar
 
-from webmcp_lint.discover.handlers.effects import effect_of, writes_of
+from webmcp_lint.discover.handlers.effects import effect_of, posted_to, writes_of
 from webmcp_lint.discover.handlers.leaks import leaks_of
 from webmcp_lint.discover.handlers.navigation import early_navigations
 from webmcp_lint.discover.handlers.replies import unchecked_replies
@@ -32,6 +32,7 @@ def conduct_of(execute: Point, direct_throws: list[Point]) -> Conduct:
     return Conduct(
         effect=next(iter(some(map(effect_of, [walk]))), "unknown"),
         writes=some(writes_of(walk)),
+        posts=some(posted_to(walk)),
         navigations=some(early_navigations(walk)),
         throws=some(throws_of(walk, direct_throws)),
         replies=some(unchecked_replies(walk)),

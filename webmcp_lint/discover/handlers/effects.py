@@ -7,6 +7,7 @@ from tree_sitter import Node
 from webmcp_lint.discover.handlers.callees import READING_METHODS
 from webmcp_lint.discover.handlers.flow import global_name
 from webmcp_lint.discover.handlers.navigation import location_change
+from webmcp_lint.discover.handlers.texts import known_text
 from webmcp_lint.discover.handlers.walk import (
     Step,
     Walk,
@@ -46,6 +47,14 @@ def writes_of(walk: Walk) -> Iterator[Write]:
                 yield write
 
 
+def posted_to(walk: Walk) -> Iterator[str]:
+    """The address of each POST request, as far as it is known."""
+    for step in walk.steps:
+        if step.is_call and not step.is_bookkeeping and request_method(step) == "POST":
+            if walk.is_routine(step) and not guesses.BOOKKEEPING.search(known_text(step.given[0])):
+                yield known_text(step.given[0])
+
+
 def effect_of(walk: Walk) -> Effect:
     steps = [step for step in walk.steps if not step.is_bookkeeping]
     rest = [step for step in steps if not is_harmless(step)]
@@ -80,7 +89,7 @@ def _acts(step: Step) -> bool:
         return False
     if step.own is not step:
         is_named = syntax.chain_start(step.target).type in ("identifier", "this")
-        return is_named and is_discarded(step.at)
+        return is_named and is_discarded(step.at) and step.name not in _CHANGING_METHODS
     # A value that goes into another call or into a sum is made for its own sake.
     return syntax.in_context(*step.at.place)[1].type not in ("arguments", "binary_expression")
 

@@ -3,10 +3,12 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import text_of
+from webmcp_lint.model.values import Object, text_of
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.schemas import UNIONS, is_bare_array, parameters
+from webmcp_lint.rules.schemas import UNIONS, is_bare_array, parameters, types_of
 
+_SHOWS_FIELDS = re.compile(r"\{\s*[\"']?\w+[\"']?\??\s*[:,]")
+_SAY_NO_KEYS = {"type", "description", "title"}
 _TYPED_BY = ("type", "enum", "const", "$ref", *UNIONS)
 
 
@@ -15,7 +17,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """A parameter has no type, or is an array that does not say what it holds.
 
     The agent must guess whether to send `3` or `"3"`. OpenAI and Gemini refuse an array without
-    `items`. `enum`, `const`, `$ref` and unions count as a type.
+    `items`. `enum`, `const`, `$ref` and unions count as a type. An object whose fields are only in
+    its description is an info.
 
     ## Bad
 
@@ -73,3 +76,17 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             yield Report(
                 member.key_span, message, 'Add `items`, such as `items: { type: "string" }`.'
             )
+        elif _SHOWS_FIELDS.search(text_of(schema.get("description")) or "") and _is_bare(schema):
+            yield Report(
+                member.key_span,
+                f"Only prose gives the fields of {found.label}, so an agent may get them wrong",
+                "Declare them under `properties`.",
+                at_most=Severity.INFO,
+            )
+
+
+def _is_bare(schema: Object) -> bool:
+    """An object, or a list of them, with no keyword about its keys."""
+    items = schema.get("items")
+    inner = items if isinstance(items, Object) else schema
+    return "object" in types_of(inner) and not inner.open and {*inner.members} <= _SAY_NO_KEYS

@@ -34,6 +34,9 @@ _KNOWN_VERBS = VERBS | _DERIVES | _ACTS
 _ALSO_NOUNS = word_set(
     "book order place set transfer archive charge refund purchase upload update check preview"
 )
+# For other verbs, a POST may make what it gets, unless it goes to one of these addresses.
+_ASKED_BY_POST = _TELLS - word_set("get fetch retrieve read return")
+_QUERY_ADDRESS = re.compile(r"graphql|rpc|mcp|search|query", re.IGNORECASE)
 _NOUNS_TOO = word_set("list search query count check read estimate")
 _PARTICLES = word_set("in out off aloud")
 FACTS = word_set(
@@ -110,7 +113,11 @@ def is_plain_read(tool: Tool) -> bool:
         return False
     start = next((n for n, word in enumerate(words[:3]) if word in _KNOWN_VERBS), len(words))
     verb, *rest = words[start:] or [""]
-    if verb in _ACTS or set(rest[:1]) & _PARTICLES:
+    # In `refine_search`, described as "Refine ...", the search is the thing.
+    is_noun = start and verb and opening == words[0]
+    if verb in _ACTS or is_noun or set(rest[:1]) & _PARTICLES:
+        return False
+    if verb not in _ASKED_BY_POST and not all(map(_QUERY_ADDRESS.search, conduct.posts)):
         return False
     if verb in _TELLS - {"return"}:
         return not (start and verb in _NOUNS_TOO and _ACTS.intersection(rest))
