@@ -83,7 +83,7 @@ def test_input_that_can_name_the_host(project, open_tab, address, text, leaves):
 @pytest.mark.parametrize(
     ("body", "rule"),
     [
-        ('await fetch("absent.json"); return "done";', "unchecked-response"),
+        ('await fetch("absent", { method: "POST" }); return "done";', "unchecked-response"),
         ('try { await shelf.hold(text); } catch {} return "done";', "false-success"),
         ('save(text); return "done";', "false-success"),
         ('document.getElementById(text)?.click(); return "done";', "false-success"),

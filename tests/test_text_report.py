@@ -23,8 +23,7 @@ def test_repeats_stand_under_one_excerpt(project):
         "  = help: Rename `handler` to `execute`.",
         "  = fix: Rename to `execute` (--fix)",
         "  = also in 2 places:",
-        "      a.js:2:108: The callback of `lend_book` is under `handler`, not `execute`, "
-        "so the tool is refused",
+        "      a.js:2:108: The callback of `lend_book` is under `handler`, not `execute`",
         "      b.js:1:108",
         "",
         "Found 3 tools in 2 files, all read whole.",
@@ -73,7 +72,7 @@ def test_every_place_and_every_word_of_the_findings_is_shown(project):
     for finding in findings:
         for place in (finding, *finding["related"]):
             assert "{file}:{line}:{column}".format(**place) in shown
-            assert place["message"] in shown
+            assert all(part in shown for part in place["message"].partition(", so "))
         notes = (finding["help"], finding["withheld"], finding["fix"] and finding["fix"]["title"])
         assert all(note in shown for note in notes if note)
 

@@ -90,9 +90,11 @@ def _repeats(first: Finding, others: list[Finding], root: str) -> Iterator[str]:
 
 
 def _place(finding: Finding, first: Finding, root: str) -> list[str]:
-    message = "" if finding.message == first.message else f": {printable(finding.message)}"
+    # A consequence that the heading has given is not said again.
+    message = finding.message.removesuffix("".join(first.message.partition(", so ")[1:]))
     return [
-        location(finding.span, root) + message,
+        location(finding.span, root)
+        + f": {printable(message)}" * (finding.message != first.message),
         *(
             f"  {location(other.span, root)}: {printable(other.message)}"
             for other in finding.related

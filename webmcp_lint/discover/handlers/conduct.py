@@ -29,14 +29,16 @@ def conduct_of(execute: Point, direct_throws: list[Point]) -> Conduct:
             execute.machine.on_budget(limits.STEPS_PER_WALK, lambda: found.extend(facts))
         return tuple(dict.fromkeys(found))
 
+    doubted = some(false_successes(walk))
+    replies = (r for r in unchecked_replies(walk) if all(r.span != d.span for d in doubted))
     return Conduct(
         effect=next(iter(some(map(effect_of, [walk]))), "unknown"),
         writes=some(writes_of(walk)),
         posts=some(posted_to(walk)),
         navigations=some(early_navigations(walk)),
         throws=some(throws_of(walk, direct_throws)),
-        replies=some(unchecked_replies(walk)),
-        false_successes=some(false_successes(walk)),
+        replies=some(replies),
+        false_successes=doubted,
         sinks=some(sinks_of(walk)),
         leaks=some(leaks_of(walk)),
     )

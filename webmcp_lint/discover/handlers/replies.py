@@ -6,6 +6,7 @@ from typing import Literal
 from tree_sitter import Node
 
 from webmcp_lint.discover.handlers.callees import own_function
+from webmcp_lint.discover.handlers.main_call import is_main
 from webmcp_lint.discover.handlers.texts import known_text
 from webmcp_lint.discover.handlers.walk import Step, Walk, global_target, is_discarded
 from webmcp_lint.evaluate import Point
@@ -37,9 +38,21 @@ def unchecked_replies(walk: Walk) -> Iterator[Reply]:
         if is_aside or address.startswith(("data:", "blob:")):
             continue
         uses = set(_Trail(walk).uses(step.at, step, False))
-        if "checked" not in uses and (uses or syntax.is_awaited(*step.at.place)):
+        if "checked" not in uses and (uses or _is_waited_for(step, walk)):
             span = step.at.span.first_line()
             yield Reply("read" if "read" in uses else "passed" if uses else "ignored", span)
+
+
+def _is_waited_for(request: Step, walk: Walk) -> bool:
+    """The tool's result rests on it."""
+    if not syntax.is_awaited(*request.at.place):
+        return False
+    options = (node for given in request.given[1:] for node in syntax.descendants(given.node))
+    # The status of such a reply is always 0.
+    is_opaque = any(syntax.string_value(request.at.script, node) == "no-cors" for node in options)
+    return not is_opaque and all(
+        is_main(call, walk) for call in request.chain if call.way == "call"
+    )
 
 
 class _Trail:
@@ -139,9 +152,18 @@ class _Trail:
         elif is_body and name in _SHOWS_IT:
             yield "passed"
         elif call.script.text(syntax.chain_start(syntax.callee(call.node))) != "console":
-            only_keeps_it = is_body and is_discarded(call) and not guesses.CHECKS.search(name)
-            yield "read" if only_keeps_it else "checked"
+            yield "read" if is_body and _only_keeps(call) else "checked"
+
+
+def _only_keeps(call: Point) -> bool:
+    """A callback may test what it is given, and so may a function whose value is used."""
+    variable = lookup(call.script, syntax.chain_start(syntax.callee(call.node)))
+    if not is_discarded(call) or (variable and variable.kind == "parameter"):
+        return False
+    return not guesses.CHECKS.search(syntax.callee_name(*call.place))
 
 
 def _is_test(node: Node, above: Node) -> bool:
-    return syntax.operator(above) in ("!", "typeof", "in") or is_field(node, above, "condition")
+    sign = syntax.operator(above)
+    is_first = sign == "&&" and is_field(node, above, "left")
+    return is_first or sign in ("!", "typeof", "in") or is_field(node, above, "condition")

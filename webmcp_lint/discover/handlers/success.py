@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from webmcp_lint.discover.handlers.effects import is_harmless, request_method
 from webmcp_lint.discover.handlers.flow import Flow
-from webmcp_lint.discover.handlers.texts import known_text
+from webmcp_lint.discover.handlers.main_call import is_main, try_around
 from webmcp_lint.discover.handlers.walk import (
     Step,
     Walk,
@@ -39,7 +38,7 @@ def false_successes(walk: Walk) -> Iterator[FalseSuccess]:
             continue
         for step in steps:
             found = _doubt(step, walk.flow) if step.is_call else None
-            if found and _is_main(step, steps, walk):
+            if found and is_main(step, walk):
                 yield found
                 break
 
@@ -59,7 +58,7 @@ def _doubt(step: Step, flow: Flow) -> FalseSuccess | None:
     frame, script = step.at.frame, step.at.script
     whole = frame.at([step.at.node, *chained(step.at)][-1])
     span = step.at.span.first_line()
-    if attempt := _try_around(step):
+    if attempt := try_around(step):
         clause = field(attempt, "handler")
         returns = _within(clause, syntax.returned(script, step.function))
         if returns and _says_success(frame.at(returns[0])):
@@ -81,18 +80,6 @@ def _lost_outcome(step: Step, whole: Point, flow: Flow) -> Doubt | None:
     if any(_is_quiet(whole.frame.at(handler), flow) for handler in failure_handlers(step.at)):
         return "swallowed"
     return "skipped" if _may_find_nothing(step, flow) else None
-
-
-def _try_around(step: Step) -> Node | None:
-    attempt = syntax.enclosing(*step.at.place, ("try_statement", *syntax.FUNCTIONS))
-    is_caught = (
-        attempt and attempt.type == "try_statement" and attempt.child_by_field_name("handler")
-    )
-    return (
-        attempt
-        if attempt and is_caught and syntax.holds(field(attempt, "body"), step.at.node)
-        else None
-    )
 
 
 def _within(code: Node, nodes: list[Node]) -> list[Node]:
@@ -210,31 +197,3 @@ def _looks_up(test: Node, step: Step) -> bool:
     names = (n for n in syntax.descendants(test) if n.type == "identifier")
     variables = (lookup(step.at.script, name) for name in names)
     return any(variable is None or variable.kind != "parameter" for variable in variables)
-
-
-def _is_main(step: Step, beside: list[Step], walk: Walk) -> bool:
-    """Nothing else in its function may be what the tool is for."""
-
-    def does_something(other: Step) -> bool:
-        if other.is_bookkeeping or _is_for_records(other):
-            return False
-        if other.name == "fetch":
-            return request_method(other) is not None
-        inside = (s for s in walk.steps if other in s.chain) if other.enters else [other]
-        return not all(map(is_harmless, inside))
-
-    if not does_something(step):
-        return False
-    attempt = _try_around(step)
-    own = attempt or syntax.statement_around(*step.at.place)
-    rivals = [s for s in beside if not syntax.holds(own, s.at.node) and does_something(s)]
-    if not rivals:
-        return True
-    takes_input = bool(walk.flow.inputs_in(step.at))
-    return takes_input and not any(walk.flow.inputs_in(rival.at) for rival in rivals)
-
-
-def _is_for_records(step: Step) -> bool:
-    words = [step.at.script.text(syntax.chain_start(step.target))]
-    words += map(known_text, step.given[:1]) if step.name in ("fetch", "setItem") else ()
-    return any(map(guesses.BOOKKEEPING.search, words))

@@ -1,0 +1,44 @@
+"""Which call in a function is the one that the tool is for, and which are on the side."""
+
+from tree_sitter import Node
+
+from webmcp_lint.discover.handlers.effects import is_harmless, request_method
+from webmcp_lint.discover.handlers.texts import known_text
+from webmcp_lint.discover.handlers.walk import Step, Walk
+from webmcp_lint.model import guesses
+from webmcp_lint.source import syntax
+
+
+def is_main(call: Step, walk: Walk) -> bool:
+    """Nothing else in its function does anything, or nothing else that is as likely to matter."""
+    if not _does_something(call, walk):
+        return False
+    own = try_around(call) or syntax.statement_around(*call.at.place)
+    beside = (s for s in walk.steps if (s.above, s.function) == (call.above, call.function))
+    rivals = [s for s in beside if not syntax.holds(own, s.at.node) and _does_something(s, walk)]
+    if any(syntax.is_awaited(*rival.at.place) or walk.flow.inputs_in(rival.at) for rival in rivals):
+        return False
+    return not rivals or bool(walk.flow.inputs_in(call.at))
+
+
+def try_around(step: Step) -> Node | None:
+    """The `try` of its own function whose `catch` gets its failure."""
+    found = syntax.enclosing(*step.at.place, ("try_statement", *syntax.FUNCTIONS))
+    if found is None or not found.child_by_field_name("handler"):
+        return None
+    return found if syntax.holds(syntax.field(found, "body"), step.at.node) else None
+
+
+def _does_something(step: Step, walk: Walk) -> bool:
+    if step.is_bookkeeping or _is_for_records(step):
+        return False
+    if step.name == "fetch":
+        return request_method(step) is not None
+    inside = (other for other in walk.steps if step in other.chain) if step.enters else [step]
+    return not all(map(is_harmless, inside))
+
+
+def _is_for_records(step: Step) -> bool:
+    words = [step.at.script.text(syntax.chain_start(step.target))]
+    words += map(known_text, step.given[:1]) if step.name in ("fetch", "setItem") else ()
+    return any(map(guesses.BOOKKEEPING.search, words))
