@@ -3,6 +3,7 @@
   accuracy.py lay CLONES CHECKOUTS   check the labelled commits out; {} in CLONES is OWNER+NAME
   accuracy.py tools CHECKOUTS        tools listed against tools labelled
   accuracy.py faults CHECKOUTS       labelled faults reported, and how much else is
+  accuracy.py review CHECKOUTS       findings against a review of sampled tools and warnings
 
 Each prints its misses, then one line of figures, and exits 1 below the bar.
 """
@@ -146,15 +147,46 @@ def faults(args: argparse.Namespace) -> bool:
     return bool(recall >= args.recall and noise <= args.noise and not unchecked)
 
 
+def review(args: argparse.Namespace) -> bool:
+    reviewed = json.loads((args.data / "review.json").read_text(encoding="utf-8"))
+
+    def compare(label: Json) -> Counter[str]:
+        findings = lint("check", checkout(args, label))["findings"]
+        raised = {(f["rule"], f["tool"]) for f in findings}
+        warned = {(f["rule"], f["file"], f["line"]) for f in findings if f["severity"] != "info"}
+        n: Counter[str] = Counter()
+        for problem in (p for p in reviewed["problems"] if p["repo"] == label["repo"]):
+            is_raised = any((rule, problem["tool"]) in raised for rule in problem["rules"])
+            if not is_raised:
+                print(f"not raised: {label['repo']} {problem['tool']}: {problem['what']}")
+            n.update(problems=1, raised=is_raised)
+        for old in (w for w in reviewed["warnings"] if w["repo"] == label["repo"]):
+            kind = "good" if old["worth_fixing"] else "noise"
+            n.update({kind: 1, f"{kind} left": (old["rule"], old["file"], old["line"]) in warned})
+        return n
+
+    n: Counter[str] = sum(each(compare, labels(args.data)), Counter())
+    print(
+        f"problems raised {n['raised']}/{n['problems']}, "
+        f"good warnings kept {n['good left']}/{n['good']}, "
+        f"noise left {n['noise left']}/{n['noise']}"
+    )
+    return bool(
+        n["raised"] >= args.raised * n["problems"]
+        and n["good left"] >= args.kept * n["good"]
+        and n["noise left"] <= args.noise * n["noise"]
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--data", type=Path, default=Path(__file__).parent)
     verbs = parser.add_subparsers(required=True, prog="accuracy.py")
-    sub = {verb: verbs.add_parser(verb.__name__) for verb in (lay, tools, faults)}
+    sub = {verb: verbs.add_parser(verb.__name__) for verb in (lay, tools, faults, review)}
     for verb, command in sub.items():
         command.set_defaults(verb=verb)
     sub[lay].add_argument("clones")
-    for verb in (lay, tools, faults):
+    for verb in (lay, tools, faults, review):
         sub[verb].add_argument("checkouts", type=Path)
     sub[tools].add_argument("--recall", type=float, default=0.99)
     sub[tools].add_argument("--precision", type=float, default=0.99)
@@ -162,6 +194,8 @@ def main() -> int:
     sub[faults].add_argument("--recall", type=float, default=0.90)
     sub[faults].add_argument("--noise", type=float, default=1.0)
     sub[faults].add_argument("--errors-labelled", action="store_true", help="fail on other errors")
+    for name, bar in (("--raised", 0.65), ("--kept", 0.9), ("--noise", 0.5)):
+        sub[review].add_argument(name, type=float, default=bar)
     args = parser.parse_args()
     return 0 if args.verb(args) else 1
 

@@ -11,6 +11,7 @@ READING_METHODS = (BUILT_IN_METHODS - {"push", "splice", "addEventListener"}) | 
         *("padEnd", "padStart", "querySelector", "querySelectorAll", "repeat", "replaceAll"),
         *("reverse", "substring", "test", "text", "toISOString", "toLocaleDateString"),
         *("toLocaleString", "toSorted", "toUpperCase", "trimEnd", "trimStart"),
+        *("getDate", "getDay", "getFullYear", "getHours", "getMinutes", "getMonth"),
     )
 )
 

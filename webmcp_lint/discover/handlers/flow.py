@@ -135,9 +135,10 @@ class Flow:
         declared = syntax.parameters(function)
         places = (n for n, node in enumerate(declared) if syntax.holds(node, parameter.node))
         position = next(places, len(declared)) + offset
-        if function == self._execute:
-            return None if position else [trail.moved(parameter.node)._replace(is_input=True)]
         binding = frame.env.find(function)
+        if binding and function == self._execute:
+            is_input = position == len(binding.values or ())  # after those that `bind` gives
+            return [trail.moved(parameter.node)._replace(is_input=True)] if is_input else None
         if binding is None or binding.caller is None:
             return _given_to_callback(trail, function) if position == 0 else None
         caller = binding.caller
