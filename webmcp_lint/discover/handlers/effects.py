@@ -42,7 +42,7 @@ def writes_of(walk: Walk) -> Iterator[Write]:
     """Requests that write, and writes to the browser's storage."""
     for step in walk.steps:
         write = _request(step) or _stores(step) if step.is_call else None
-        if write and not step.is_bookkeeping and walk.is_routine(step):
+        if write and not step.record_keepers and walk.is_routine(step):
             if not any(map(_request, step.chain[:-1])):
                 yield write
 
@@ -78,6 +78,8 @@ def is_harmless(step: Step) -> bool:
 
 
 def _acts(step: Step) -> bool:
+    if step.record_keepers:
+        return False
     if location_change(step):
         return True
     if step.is_write:

@@ -33,9 +33,8 @@ def unchecked_replies(walk: Walk) -> Iterator[Reply]:
     for step in walk.steps:
         if step.name != "fetch" or not step.given or global_target(step) != "fetch":
             continue
-        address = known_text(step.given[0])
-        is_aside = step.is_deferred or step.is_bookkeeping or guesses.BOOKKEEPING.search(address)
-        if is_aside or address.startswith(("data:", "blob:")):
+        is_aside = step.is_deferred or step.is_bookkeeping
+        if is_aside or known_text(step.given[0]).startswith(("data:", "blob:")):
             continue
         uses = set(_Trail(walk).uses(step.at, step, False))
         if "checked" not in uses and (uses or _is_waited_for(step, walk)):

@@ -61,8 +61,10 @@ def _doubt(step: Step, flow: Flow) -> FalseSuccess | None:
     if attempt := try_around(step):
         clause = field(attempt, "handler")
         returns = _within(clause, syntax.returned(script, step.function))
-        if returns and _says_success(frame.at(returns[0])):
-            return FalseSuccess("swallowed", span, frame.span(returns[0]).first_line())
+        # A tested failure may be a harmless one, and other data may stand in for what failed.
+        for result in (frame.at(r) for r in returns if not guards(script, r, clause)):
+            if _says_success(result) and _is_fixed_message(result, flow):
+                return FalseSuccess("swallowed", span, result.span.first_line())
         if _is_quiet(frame.at(clause), flow) and not _leaves_a_trace(script, attempt):
             if claim := _claim_after(attempt, step, flow):
                 return FalseSuccess("swallowed", span, claim.span.first_line())

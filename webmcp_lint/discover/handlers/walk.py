@@ -77,9 +77,16 @@ class Step:
     def is_deferred(self) -> bool:
         return any(step.way == "later" for step in self.chain)
 
+    @cached_property
+    def record_keepers(self) -> list["Step"]:
+        """The calls on its way that are named for logging or caching, apart from wrappers."""
+        calls = (step for step in self.chain[len(self.own.chain) - 1 :] if step.is_call)
+        return [call for call in calls if guesses.BOOKKEEPING.search(call.name)]
+
     @property
     def is_bookkeeping(self) -> bool:
-        return any(s.is_call and guesses.BOOKKEEPING.search(s.name) for s in self.chain)
+        """A call whose value is used, such as `recentLoans()`, is more than that."""
+        return any(is_discarded(call.at) for call in self.record_keepers)
 
     @cached_property
     def own(self) -> "Step":

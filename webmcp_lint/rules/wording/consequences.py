@@ -40,7 +40,7 @@ _DEEDS = [
     )
 ]
 _VERBS = frozenset(verb for _, verbs, _ in _DEEDS for verb in verbs)
-_ONLY_SHOWS = READS | LOOKS | MOVES | word_set("hide dismiss take redirect select provide add")
+_ONLY_SHOWS = READS | LOOKS | MOVES | word_set("hide dismiss take redirect proceed select provide")
 _REVERSIBLE = re.compile(
     r"\b(?:cart|basket|bag|wish ?list|draft|filters?|undo|(?<!be )undone|trash|bin|soft|selection"
     r"|(?<!cannot be )(?<!can't be )restored?|favou?rites?|canvas|reversible)\b",
@@ -58,6 +58,7 @@ _ASIDE = re.compile(
     r"\b(?:so|to(?! (?:the|an?)\b)|where|before|after|if|when|until|once|can|which|that|not|never"
     r"|without|user)\b(?!')|[(:;]"
 )
+_SUBJECT = re.compile(r"^\W*(?:use (?:this|it)(?: tool)? to |(?:this tool|this|it) (?:will )?)")
 _BOOKS = word_set("book reserve schedule make create initiate confirm submit request")
 _ENGLISH = re.compile(r"\b(?:the|a|of|to|and|for|with)\b")
 _DETERMINERS = [[word] for word in ("a", "an", "the", "all", "every", "it", "them", "their")]
@@ -86,8 +87,8 @@ def _only_shows(tool: Tool, opening: str) -> bool:
         return "account" not in (tool.description or "")
     if opening in ("start", "begin", "add", "fill"):
         return not any(_deed(*clause) for clause in _clauses(tool.description or ""))
-    # In another language, only the handler can tell `checkout` from a link to it.
-    return opening in _ONLY_SHOWS or (not opening and tool.conduct.effect == "navigates")
+    # Often only the handler can tell `checkout` from a link to it.
+    return opening in _ONLY_SHOWS or tool.conduct.effect == "navigates"
 
 
 def _named_deed(tool: Tool, opening: str) -> str | None:
@@ -112,12 +113,8 @@ def _clauses(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each verb of which the tool is the subject, and the words of its object."""
     sentences = re.split(r"[.!?]\s+|\n", text[:600].lower()) if is_english(text) else []
     for index, sentence in enumerate(sentences):
-        own = re.sub(
-            r"^\W*(?:use (?:this|it)(?: tool)? to |(?:this tool|this|it) (?:will )?)", "", sentence
-        )
-        clauses = [
-            re.findall(r"[a-z]+", c) for c in re.split(r"\b(?:and|then)\b", _ASIDE.split(own)[0])
-        ]
+        own = _ASIDE.split(_SUBJECT.sub("", sentence))[0]
+        clauses = [re.findall(r"[a-z]+", part) for part in re.split(r"\b(?:and|then)\b", own)]
         for words in clauses:
             verb, *rest = [word for word in words if not word.endswith("ly")] or [""]
             # A later sentence in the imperative speaks to the agent.
@@ -125,7 +122,8 @@ def _clauses(text: str) -> Iterator[tuple[str, list[str]]]:
             end = next((n for n, word in enumerate(rest) if word in _PREPOSITIONS), len(rest))
             things = [stem(word) for word in rest[:end]]
             # Without an article or the like, `purchase history` and `book title` are nouns.
-            is_verb = (words is clauses[0] and not index) or rest[:1] in _DETERMINERS
+            opens = words is clauses[0] and not index and stem(verb) not in ("book", "publish")
+            is_verb = opens or rest[:1] in _DETERMINERS
             if is_own and is_verb and not set(things[-1:]) & (FACTS | intent.ON_SCREEN):
                 yield stem(verb), things
 
@@ -133,7 +131,6 @@ def _clauses(text: str) -> Iterator[tuple[str, list[str]]]:
 def _handled_deed(tool: Tool, verb: str) -> str | None:
     """A deletion in the code, by a tool that is not named for taking one thing off a list."""
     is_deletion = any(write.is_deletion for write in tool.conduct.writes)
-    is_mild = verb in ("remove", "add", "set", "update") or (tool.name or "").startswith(
-        ("un", "toggle")
-    )
+    undoes = (tool.name or "").startswith(("un", "toggle"))
+    is_mild = undoes or verb in ("remove", "add", "set", "update")
     return "deletes data" if is_deletion and not is_mild else None
