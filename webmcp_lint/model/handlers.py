@@ -12,7 +12,7 @@ ResultKind = Literal["nothing", "emptied", "refused", "mcp", "plain", "unknown"]
 Effect = Literal["none", "navigates", "acts", "unknown"]
 # `location` and `request` take a whole address, and `route` the rest of a request's path.
 SinkKind = Literal["markup", "code", "location", "request", "route"]
-# A call's failure is caught and dropped, its promise is not awaited, or `?.` leaves it out.
+# A call's failure is caught and dropped, its promise is not awaited, or a test leaves it out.
 Doubt = Literal["swallowed", "unfinished", "skipped"]
 LeakKind = Literal["cookies", "storage", "stored", "document"]
 # In a path of keys: an item of a list, or a key that is computed.

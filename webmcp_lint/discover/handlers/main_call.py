@@ -13,7 +13,9 @@ def is_main(call: Step, walk: Walk) -> bool:
     """Nothing else in its function does anything, or nothing else that is as likely to matter."""
     if not _does_something(call, walk):
         return False
-    own = try_around(call) or syntax.statement_around(*call.at.place)
+    branch = syntax.enclosing(*call.at.place, ("if_statement", *syntax.FUNCTIONS))
+    is_alone = branch and branch.type == "if_statement" and len(syntax.parts(branch)) == 2
+    own = try_around(call) or (is_alone and branch) or syntax.statement_around(*call.at.place)
     beside = (s for s in walk.steps if (s.above, s.function) == (call.above, call.function))
     rivals = [s for s in beside if not syntax.holds(own, s.at.node) and _does_something(s, walk)]
     if any(syntax.is_awaited(*rival.at.place) or walk.flow.inputs_in(rival.at) for rival in rivals):

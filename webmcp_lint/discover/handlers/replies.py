@@ -106,6 +106,8 @@ class _Trail:
             yield from self.uses(frame.at(call), step, is_body)
         elif call and not is_body and key in _BODIES:
             yield from self.uses(frame.at(call), step, True)
+        elif key == "headers" and not is_body:
+            return
         elif not is_body or key in _VERDICT_KEYS:
             yield "checked"
         else:

@@ -37,7 +37,7 @@ def false_successes(walk: Walk) -> Iterator[FalseSuccess]:
         if steps[0].way != "call" or not all(map(_is_handed_back, steps[0].chain[:-1])):
             continue
         for step in steps:
-            found = _doubt(step, walk.flow) if step.is_call else None
+            found = _doubt(step, walk.flow) if step.is_call or _lone_branch(step) else None
             if found and is_main(step, walk):
                 yield found
                 break
@@ -142,6 +142,11 @@ def _claim_after(code: Node, step: Step, flow: Flow) -> Point | None:
         if any(node.type == "await_expression" for node in between):
             return None
     claim = step.at.frame.at(value)
+    # The result may tell for itself whether there was anything to act on.
+    tested = {script.text(syntax.unwrap(guard.node)) for guard in guards(script, code)}
+    tested.add(script.text(syntax.chain_start(step.target)))
+    if any(n.type in syntax.NAMES and script.text(n) in tested for n in syntax.descendants(value)):
+        return claim if _is_fixed_message(claim, flow) else None
     return claim if _says_success(claim) or _is_fixed_message(claim, flow) else None
 
 
@@ -179,19 +184,32 @@ def _is_slow(step: Step) -> bool:
 
 
 def _may_find_nothing(step: Step, flow: Flow) -> bool:
-    """`find(input)?.act()`: the input may name nothing, and then the call is left out."""
-    if step.target.type not in syntax.MEMBERS or not syntax.is_optional(step.target):
+    """`find(input)?.act()` or `if (found) act()`: the input may name nothing."""
+    tests = [guard.node for guard in guards(*step.at.place) if guard.kind == "test"]
+    if branch := _lone_branch(step):
+        needed = syntax.unwrap(field(branch, "condition"))
+        tests.remove(field(branch, "condition"))
+    elif step.target.type in syntax.MEMBERS and syntax.is_optional(step.target):
+        needed = syntax.member_object(step.target)
+    else:
         return False
-    if any(
-        guard.kind == "test" and _looks_up(guard.node, step) for guard in guards(*step.at.place)
-    ):
-        return False
-    return any(
+    return not any(_looks_up(test, step) for test in tests) and any(
         source.at.node.type == "call_expression"
+        and not source.path
         and syntax.callee_name(*source.at.place) in _LOOKUPS
         and flow.inputs_in(source.at)
-        for source in flow.sources(step.at.frame.at(syntax.member_object(step.target)))
+        for source in flow.sources(step.at.frame.at(needed), through_calls=False)
     )
+
+
+def _lone_branch(step: Step) -> Node | None:
+    """The `if (name)` around it, with no `else` and no way out."""
+    found = syntax.enclosing(*step.at.place, ("if_statement", *syntax.FUNCTIONS))
+    if found is None or found.type != "if_statement" or found.child_by_field_name("alternative"):
+        return None
+    is_name = syntax.unwrap(field(found, "condition")).type == "identifier"
+    jumps = (node for node in syntax.descendants(found) if node.type in syntax.JUMPS)
+    return found if is_name and not any(jumps) else None
 
 
 def _looks_up(test: Node, step: Step) -> bool:

@@ -50,7 +50,7 @@ def _asserts_a_type(throw: Point) -> bool:
 
 
 def _has_message(throw: Point) -> bool:
-    """It has words of its own, and is not an error of other code that is only handed on."""
+    """It gives a reason of its own, and does not only hand on an error of other code."""
     script, node = throw.place
     given = syntax.arguments(node) if node.type == "call_expression" else syntax.parts(node)
     thrown = syntax.unwrap(given[0]) if given else node
@@ -58,6 +58,9 @@ def _has_message(throw: Point) -> bool:
     if variable and variable.start and variable.script is script:
         thrown = syntax.unwrap(variable.start)
     values = syntax.arguments(thrown) if thrown.type in syntax.CALLS else [thrown]
+    is_in_catch = any(guard.kind == "catch" for guard in guards(script, node))
+    if thrown.type == "new_expression" and values and not is_in_catch:
+        return True
     texts = (
         known_text(throw.frame.at(option))
         for value in values

@@ -14,7 +14,7 @@ _PROBLEMS = {
         "Await the call and return its outcome, or say that the work has only started.",
     ),
     "skipped": (
-        "even when the input matches nothing and `?.` leaves this call out",
+        "even when the input matches nothing and this is left out",
         "Return an error that says what was not found.",
     ),
 }
@@ -25,8 +25,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """`execute` reports success whether or not its main call worked.
 
     The agent then tells the user that the job is done. This is reported where the failure is caught
-    and at most logged, where a promise is not awaited, and where `?.` skips the call because the
-    input matches nothing. A side call, such as analytics, may fail in silence.
+    and at most logged, where a promise is not awaited, and where `?.` or an `if` skips the call
+    because the input matches nothing. A side call, such as analytics, may fail in silence.
 
     ## Bad
 

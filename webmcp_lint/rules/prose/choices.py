@@ -73,6 +73,9 @@ class Choices(NamedTuple):
 def closed_list_in(text: str, name: str) -> Choices | None:
     """The list that gives every value. `name` is the parameter's, as words."""
     lists = list(lists_in(text))
+    if any(found.is_declared for found in lists):
+        # Beside "one of", two words that `and` joins are no second list.
+        lists = [found for found in lists if found.is_declared or not found.is_partial]
     if len({frozenset(found.values) for found in lists}) != 1 or _OPEN_ENDED.is_in(text):
         return None
     found = lists[0]
