@@ -206,6 +206,17 @@ def test_other_findings_are_seen_even_with_no_tools(project, catalogue):
         assert tab.get_by_text(text).is_visible()
 
 
+def test_only_errors_stand_open_above_the_tools(project, catalogue):
+    old = "navigator.modelContext.registerTool(await fetch(url));"
+    project.write(LIBRARY | {"old.js": old})
+    tab = catalogue()
+    unread = tab.get_by_text("cannot be checked")
+    assert tab.locator("#other-findings").get_by_text("legacy-entry-point").is_visible()
+    assert not unread.is_visible()
+    tab.locator("#unresolved summary").press("Enter")
+    assert unread.is_visible()
+
+
 def test_two_thousand_tools(project, catalogue):
     tools = [
         {
