@@ -115,7 +115,7 @@ def test_list_shows_sizes(project):
 
 def test_explain(project):
     assert "## Bad" in project.run("explain", "invalid-name").stdout
-    assert re.search(r"throws-error +handler +warning in strict", project.run("explain").stdout)
+    assert re.search(r"missing-required +schema +warning in strict", project.run("explain").stdout)
     assert "did you mean `invalid-name`" in project.run("explain", "invalid-nam").stderr
 
 

@@ -123,7 +123,7 @@ def test_a_house_rule_behaves_like_a_built_in_one(project):
             + register("admin.kick", "annotations: hintsFor(user),")
             + register("user.wave")
             + "// webmcp-lint-disable-next-line admin-is-consequential\n"
-            + register("admin.list"),
+            + register("admin.warn"),
         }
     )
     (finding,) = project.json()["findings"]

@@ -28,7 +28,7 @@ def places():
 )
 def test_the_same_findings_at_the_same_places(project, data):
     clean = project.write({"Café/A.JS": SOURCE}) and places()
-    assert len(clean) == 2
+    assert len(clean) == 3
     assert (project.write({"Café/A.JS": data}) and places()) == clean
 
 

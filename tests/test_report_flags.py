@@ -6,7 +6,7 @@ import pytest
 from helpers import register
 
 ERROR = register("hold_book").replace("execute", "handler")
-FIXABLE_WARNING = register("list_loans").replace("execute", "handler")
+FIXABLE_WARNING = register("lend_book").replace("execute", "handler")
 LENIENT = {".webmcp-lint.yaml": "overrides: [{files: mild.js, rules: {missing-field: warning}}]"}
 WARNINGS = register("run") + register("exec")
 TOO_MANY = "Too many warnings: found 2, and --max-warnings allows 1.\n"

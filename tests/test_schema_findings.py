@@ -126,7 +126,7 @@ QUERY = "z.object({ q: z.string() })"
 
 
 def test_each_part_that_throws_is_reported_where_it_is_written(project):
-    parts = "z.object({\nfrom: z.date(),\ndepth: z.string().transform(Number) })"
+    parts = "z.object({\nfrom: z.date(),\npage: z.string().transform(Number) })"
     project.write(
         {
             "input.js": f"{ZOD} export const input = {parts};",
