@@ -73,7 +73,7 @@ def is_harmless(step: Step) -> bool:
         return len(step.given) == 1
     start = syntax.chain_start(step.target)
     if step.at.script.text(start) in _HARMLESS_GLOBALS and not lookup(step.at.script, start):
-        return True
+        return step.name != "assign" or all(to.node.type == "object" for to in step.given[:1])
     return step.target.type in syntax.MEMBERS and step.name in READING_METHODS
 
 
