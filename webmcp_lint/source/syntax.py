@@ -30,6 +30,7 @@ CASTS = frozenset(("as_expression", "satisfies_expression", "type_assertion"))
 WRAPPERS = CASTS | {"parenthesized_expression", "non_null_expression", "await_expression"}
 # Methods that run a function for each item.
 ITERATORS = ("forEach", "map", "flatMap", "filter", "some", "every", "find", "findIndex", "reduce")
+PROMISE_METHODS = ("then", "catch", "finally")
 # Code inside these runs when they are called, or when an instance is made.
 OWNERS = FUNCTIONS | FIELDS
 JUMPS = frozenset(("return_statement", "throw_statement", "continue_statement", "break_statement"))
@@ -148,6 +149,11 @@ def chain_start(node: Node) -> Node:
     while node.type in MEMBERS:
         node = member_object(node)
     return node
+
+
+def is_of_console(script: Script, node: Node) -> bool:
+    """Whether it is `console.log` or the like."""
+    return script.text(chain_start(node)) == "console"
 
 
 def assignment_to(script: Script, target: Node) -> Node | None:

@@ -198,20 +198,13 @@ def _last_assignment(use: Node, variable: Variable) -> Node | None:
         return None
     last = earlier[-1]
     statement = script.parent(last)
-    block = (
-        script.parent(statement) if statement and statement.type == "expression_statement" else None
-    )
-    is_plain = field(last, "left").type == "identifier"
+    if statement is None or statement.type != "expression_statement":
+        return None
+    block = script.parent(statement)
+    if block is None or block.type != "statement_block" or not syntax.holds(block, use):
+        return None
     is_near = syntax.function_around(script, last) == syntax.function_around(script, use)
-    return (
-        last
-        if is_plain
-        and is_near
-        and block
-        and syntax.holds(block, use)
-        and block.type == "statement_block"
-        else None
-    )
+    return last if is_near and field(last, "left").type == "identifier" else None
 
 
 def _later_values(trail: Source, variable: Variable) -> list[Source] | None:
@@ -284,7 +277,9 @@ def _result(trail: Source) -> list[Source] | None:
     script, call = trail.at.place
     callee, given = syntax.callee(call), syntax.arguments(call)
     first = [trail.moved(node) for node in given[:1]]
-    name = ".".join(script.text(n) for n in syntax.descendants(callee) if not parts(n))
+    # The callee of `a(...).b` holds all of that call, and is no name.
+    names = syntax.descendants(callee) if syntax.chain_start(callee).type == "identifier" else ()
+    name = ".".join(script.text(node) for node in names if not parts(node))
     if name == "URL" and not lookup(script, callee):
         is_whole = trail.path in ((), ("href",))
         return [source._replace(path=()) for source in first] if is_whole else None

@@ -94,7 +94,7 @@ class ParameterUse:
             self.escapes = self.escapes or not is_field(outer, above, "left")
 
     def _argument(self, frame: Frame, call: Node, position: int, depth: int) -> None:
-        if frame.text(syntax.chain_start(syntax.callee(call))) == "console":
+        if syntax.is_of_console(frame.script, syntax.callee(call)):
             return
         called = entered_by(frame.at(call)) if depth < _DEEPEST else None
         if called:

@@ -152,7 +152,7 @@ class _Trail:
                 yield "checked"
         elif is_body and name in _SHOWS_IT:
             yield "passed"
-        elif call.script.text(syntax.chain_start(syntax.callee(call.node))) != "console":
+        elif not syntax.is_of_console(call.script, syntax.callee(call.node)):
             yield "read" if is_body and _only_keeps(call) else "checked"
 
 

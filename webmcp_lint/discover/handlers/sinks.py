@@ -50,8 +50,9 @@ def _sink(step: Step) -> tuple[SinkKind, str, list[Point]]:
         return "markup", name, given[-1:]
     if (through := location_change(step)) and name not in ("pathname", "search"):
         return "location", through, given[:1]
-    if step.is_call and name in _LAST_NAMES and (kind := _GLOBALS.get(global_target(step))):
-        return kind, global_target(step), given[:1] if kind in ("request", "location") else given
+    called = global_target(step) if step.is_call and name in _LAST_NAMES else ""
+    if kind := _GLOBALS.get(called):
+        return kind, called, given[:1] if kind in ("request", "location") else given
     client = _client(step)
     return "request", client, given[:1] if client else []
 

@@ -91,12 +91,8 @@ def _within(code: Node, nodes: list[Node]) -> list[Node]:
 def _is_quiet(handler: Point, flow: Flow) -> bool:
     """It at most logs or shows the error: it keeps no record of it, and tries no other way."""
     frame, node = handler
-
-    def is_console(code: Node) -> bool:
-        return frame.text(syntax.chain_start(code)) == "console"
-
     if node.type != "catch_clause" and node.type not in syntax.FUNCTIONS:
-        return is_console(node)
+        return syntax.is_of_console(frame.script, node)
     body = field(node, "body")
     error = (syntax.parameters(node) or [node])[0]
     for statement in syntax.parts(body) if body.type == "statement_block" else [body]:
@@ -107,7 +103,8 @@ def _is_quiet(handler: Point, flow: Flow) -> bool:
             return False
         names = (n for n in syntax.descendants(code) if n.type in syntax.NAMES)
         is_told = any(frame.text(name) == frame.text(syntax.pattern_of(error)) for name in names)
-        if not is_console(syntax.callee(code)) and (not is_told or flow.inputs_in(frame.at(code))):
+        is_logged = syntax.is_of_console(frame.script, syntax.callee(code))
+        if not is_logged and (not is_told or flow.inputs_in(frame.at(code))):
             return False
     return True
 

@@ -27,7 +27,7 @@ from webmcp_lint.source.scopes import lookup
 Way = Literal["call", "inline", "later"]
 
 _KINDS = syntax.CALLS | syntax.ASSIGNMENTS | {"update_expression", "throw_statement"}
-_RUN_INLINE = (*syntax.ITERATORS, "sort", "toSorted", "from", "then", "catch", "finally", "Promise")
+_RUN_INLINE = (*syntax.ITERATORS, "sort", "toSorted", "from", "Promise", *syntax.PROMISE_METHODS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Step:
         """The last name of what it calls or assigns to."""
         return syntax.last_name(self.at.script, self.target)
 
-    @property
+    @cached_property
     def target(self) -> Node:
         node = self.at.node
         if self.is_call:
@@ -190,7 +190,7 @@ def chained(call: Point) -> list[Node]:
     script, node = call.place
     found = []
     while (member := syntax.member_on(script, node)) and (after := syntax.call_of(script, member)):
-        if syntax.member_name(script, member) not in ("then", "catch", "finally"):
+        if syntax.member_name(script, member) not in syntax.PROMISE_METHODS:
             break
         found.append(node := after)
     return found

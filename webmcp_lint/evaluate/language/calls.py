@@ -40,9 +40,7 @@ from webmcp_lint.model import limits
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
-from webmcp_lint.source.syntax import field
-
-PROMISE_METHODS = ("then", "catch", "finally")
+from webmcp_lint.source.syntax import PROMISE_METHODS, field
 
 
 class Target(NamedTuple):

@@ -7,7 +7,7 @@ from types import ModuleType
 from webmcp_lint.evaluate.core.frames import Point
 from webmcp_lint.evaluate.core.hooks import Call, Function, Model
 from webmcp_lint.evaluate.core.terms import Host, Obj, Term
-from webmcp_lint.evaluate.language.calls import PROMISE_METHODS, call_chain
+from webmcp_lint.evaluate.language.calls import call_chain
 from webmcp_lint.evaluate.language.control import conditions
 from webmcp_lint.model.values import Guard, Special, Value
 from webmcp_lint.source import syntax
@@ -80,7 +80,7 @@ def guards_over(at: Point) -> Iterator[Guard]:
             if above.type == "try_statement" and above.child_by_field_name("handler"):
                 yield Guard(script.span(above), catches=True)
         after = syntax.member_on(script, link.node)
-        if after and syntax.member_name(script, after) in PROMISE_METHODS:
+        if after and syntax.member_name(script, after) in syntax.PROMISE_METHODS:
             yield Guard(link.span, catches=True)
 
 

@@ -36,8 +36,7 @@ class FeatureTest(NamedTuple):
         """It is logged, and decides nothing."""
         call = syntax.enclosing(self.script, self.node, ("call_expression", *syntax.FUNCTIONS))
         is_call = call is not None and call.type == "call_expression"
-        callee = syntax.chain_start(syntax.callee(call)) if call and is_call else None
-        return callee is not None and self.script.text(callee) == "console"
+        return bool(call and is_call and syntax.is_of_console(self.script, syntax.callee(call)))
 
 
 def tests_for(machine: Machine, script: Script, method: str) -> Iterator[FeatureTest]:

@@ -51,7 +51,7 @@ def _only_logs(script: Script, attempt: Node) -> bool:
     return all(
         call
         and call[0].type == "call_expression"
-        and script.text(syntax.chain_start(syntax.callee(call[0]))) == "console"
+        and syntax.is_of_console(script, syntax.callee(call[0]))
         for call in calls
     )
 

@@ -11,7 +11,6 @@ from webmcp_lint.source.script import Script
 
 # Stands for a key where the result itself is called.
 CALLED = ""
-_OF_A_PROMISE = ("then", "catch", "finally")
 _CHOICES = ("??", "||", "&&")
 
 
@@ -25,7 +24,7 @@ def keys_used(machine: Machine, call: Place) -> set[str]:
                 found.add(step)
             elif step not in places:
                 places.append(step)
-    return found - {*_OF_A_PROMISE}
+    return found - {*syntax.PROMISE_METHODS}
 
 
 def _steps(machine: Machine, script: Script, node: Node) -> Iterator[Place | str]:

@@ -10,8 +10,9 @@ from webmcp_lint.report.catalogue.doubts import place_of, qualified
 from webmcp_lint.report.catalogue.entries import Entry, catalogue_of, sharing
 from webmcp_lint.report.catalogue.parameters import Detail, Row, Table
 from webmcp_lint.report.plain import lines_of, printable
+from webmcp_lint.report.text import COLOURS
 
-_COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
+_COLOURS = {severity.label: colour for severity, colour in COLOURS.items()}
 _WIDTH = 80
 _REQUIRED = {"yes": "required", "no": "optional", "": ""}
 

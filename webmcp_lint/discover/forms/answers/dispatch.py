@@ -148,7 +148,7 @@ class Dispatch(PathWalk):
 
     def _call(self, at: Point, paths: Paths) -> Paths:
         callee = syntax.callee(at.node)
-        if at.frame.text(syntax.chain_start(callee)) == "console":
+        if syntax.is_of_console(at.script, callee):
             return paths
         if at.node.type == "new_expression":
             return self._given_away(at.frame, syntax.arguments(at.node), at, paths)

@@ -21,7 +21,6 @@ class Wait(IntEnum):
 
 
 _DEEPEST = 8
-_CHAINS = ("then", "catch", "finally")
 _TIMERS = {
     ("", name)
     for name in ("setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback")
@@ -55,7 +54,7 @@ def wait_of_callbacks(call: Point) -> Wait | None:
     """Before the functions that a call is given run. None if they may run at once."""
     callee = syntax.callee(call.node)
     method = syntax.member_name(call.script, callee)
-    if method in _CHAINS:
+    if method in syntax.PROMISE_METHODS:
         return wait_for(call.frame.at(syntax.member_object(callee)))
     if _outside_name(call) in _TIMERS:
         return Wait.LONG
@@ -72,7 +71,11 @@ def _outside_name(call: Point) -> tuple[str, str] | None:
 def _of_call(call: Point, depth: int) -> Wait:
     frame, callee = call.frame, syntax.callee(call.node)
     given = [frame.at(argument) for argument in syntax.arguments(call.node)]
-    if (method := syntax.member_name(call.script, callee)) in (*_CHAINS, "json", "text"):
+    if (method := syntax.member_name(call.script, callee)) in (
+        *syntax.PROMISE_METHODS,
+        "json",
+        "text",
+    ):
         waits = [_of_function(function, depth) for function in given]
         on_success = 0 if method == "catch" else 1
         waits[on_success:] = (min(wait, Wait.UNKNOWN) for wait in waits[on_success:])
