@@ -11,10 +11,10 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from webmcp_lint.config.schema import config_schema
+from webmcp_lint.config.taken_ids import TAKEN_IDS
 from webmcp_lint.model import limits
 from webmcp_lint.model.patterns import is_valid_pattern
 from webmcp_lint.model.product import LintError
-from webmcp_lint.rules.catalog import CATEGORIES, built_in_rules
 from webmcp_lint.rules.validation import errors_in, schema_error
 from webmcp_lint.rules.words import listed, nearest
 
@@ -167,7 +167,7 @@ def _deeper_errors(file: ConfigFile) -> Iterator[ConfigError]:
                 yield file.error(
                     [*keys, "rules", rule, "pattern"], "`pattern` is no valid regular expression"
                 )
-    taken = {*built_in_rules(), *CATEGORIES}
+    taken = set(TAKEN_IDS)
     for index, entry in enumerate(file.data.get("house-rules", [])):
         keys = ["house-rules", index]
         if entry["id"] in taken:
