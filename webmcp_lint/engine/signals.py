@@ -34,26 +34,35 @@ def uninterrupted() -> Iterator[None]:
             signal.raise_signal(number)
 
 
+class _Stopped(BaseException):
+    """A signal that ends the process once every `finally` has run."""
+
+
+@contextmanager
+def unwinding() -> Iterator[None]:
+    """Inside, any signal that stops the process lets it clean up first, as Ctrl-C does."""
+
+    def stop(number: int, _: FrameType | None) -> None:
+        raise KeyboardInterrupt if number == signal.SIGINT else _Stopped(number)
+
+    try:
+        with _handled_by(stop):
+            yield
+    except _Stopped as stopped:
+        # An outer block gets it next, or else the system.
+        signal.raise_signal(*stopped.args)
+        raise
+
+
 @contextmanager
 def scratch_folder() -> Iterator[str]:
     """A temporary folder that is removed even if a signal stops the process."""
     folder = ""
-
-    def remove() -> None:
-        with uninterrupted():
-            shutil.rmtree(folder, ignore_errors=True)
-
-    def stop(number: int, _: FrameType | None) -> None:
-        if number == signal.SIGINT:
-            raise KeyboardInterrupt
-        remove()
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    with _handled_by(stop):
+    with unwinding():
         try:
             with uninterrupted():
                 folder = tempfile.mkdtemp(prefix=f"{NAME}-")
             yield folder
         finally:
-            remove()
+            with uninterrupted():
+                shutil.rmtree(folder, ignore_errors=True)

@@ -9,6 +9,9 @@ TESTING_ENTRY_POINT = "modelContextTesting"
 REGISTER = "registerTool"
 PROVIDE = "provideContext"
 CONFIRM = "requestUserInteraction"
+# Its names as an origin trial, and in a permissions policy.
+TRIAL = "WebMCP"
+POLICY = "tools"
 
 NAME_LENGTH = 128
 NAME_PATTERN = re.compile(rf"[A-Za-z0-9_.-]{{1,{NAME_LENGTH}}}")

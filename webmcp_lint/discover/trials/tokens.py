@@ -13,6 +13,7 @@ from webmcp_lint.discover.forms.elements import Elements
 from webmcp_lint.discover.forms.markup_elements import from_markup
 from webmcp_lint.discover.markers import TRIAL_NAME
 from webmcp_lint.evaluate import Frame, Machine, Term, terms
+from webmcp_lint.model import standard
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
@@ -20,7 +21,6 @@ from webmcp_lint.source.markup import Markup
 from webmcp_lint.source.scopes import lookup, references
 from webmcp_lint.source.script import Script
 
-_FEATURE = "WebMCP"
 # A version, a signature and a length come before the JSON.
 _PAYLOAD_START = 69
 _NAME = re.compile(TRIAL_NAME, re.IGNORECASE)
@@ -70,7 +70,7 @@ def _has_tag(document: Document, code: Span) -> bool:
 def _decoded(text: str, use: Span, span: Span | None = None) -> Iterator[Token]:
     try:
         payload = json.loads(base64.b64decode(text)[_PAYLOAD_START:])
-        if payload["feature"] == _FEATURE:
+        if payload["feature"] == standard.TRIAL:
             yield Token(datetime.fromtimestamp(payload["expiry"], UTC), use, span)
     except (ValueError, KeyError, TypeError, OverflowError, OSError, RecursionError):
         yield Token(None, use)

@@ -1,0 +1,107 @@
+"""A browser of our own, with a fresh profile. Neither outlives the run."""
+
+import ctypes
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from webmcp_lint.engine.signals import scratch_folder, uninterrupted
+from webmcp_lint.model import limits
+from webmcp_lint.model.product import LintError
+
+_FLAGS = (
+    *("--headless", "--window-size=1280,800", "--remote-debugging-port=0", "--mute-audio"),
+    *("--no-startup-window", "--no-first-run", "--no-default-browser-check"),
+    # No keyring is asked to open.
+    *("--password-store=basic", "--use-mock-keychain"),
+    # The browser makes no requests of its own.
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--disable-default-apps", "--disable-extensions", "--disable-breakpad", "--no-pings"),
+    *("--disable-component-extensions-with-background-pages", "--disable-domain-reliability"),
+)
+_ENDPOINT = re.compile(r"^DevTools listening on (ws://\S+)\s", re.MULTILINE)
+_EXIT_SECONDS = 2
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+@contextmanager
+def started(program: str, with_webmcp: bool) -> Iterator[Callable[[], str]]:
+    """Gives a function that waits for the browser's endpoint, so other work can go on meanwhile."""
+    with scratch_folder() as folder, ExitStack() as stack:
+        profile, log = Path(folder, "profile"), Path(folder, "log")
+        flags = [*_FLAGS, f"--user-data-dir={profile}"]
+        flags += ["--enable-features=WebMCP"] * with_webmcp
+        # Chromium does not start as root with its sandbox.
+        flags += ["--no-sandbox"] * (sys.platform != "win32" and os.geteuid() == 0)
+        if sys.platform == "linux":
+            # The browser's helpers then fall to us, and not to an init that a container may lack.
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        with uninterrupted(), log.open("wb") as output:
+            try:
+                process = subprocess.Popen(
+                    [program, *flags],
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    # Crash reports would go to the user's own profile.
+                    env=os.environ | {"BREAKPAD_DUMP_LOCATION": folder},
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise LintError(f"{program}: cannot be started: {error.strerror}") from None
+            stack.callback(_stop, process, profile)
+        yield partial(_endpoint, program, process, log)
+
+
+def _endpoint(program: str, process: subprocess.Popen[bytes], log: Path) -> str:
+    deadline = time.monotonic() + limits.BROWSER_START_SECONDS
+    while True:
+        has_ended = process.poll() is not None
+        said = log.read_text(encoding="utf-8", errors="replace")
+        if found := _ENDPOINT.search(said):
+            return found[1]
+        if has_ended or time.monotonic() > deadline:
+            break
+        time.sleep(0.01)
+    how = (
+        f"it ended with the code {process.returncode}"
+        if has_ended
+        else f"it opened no DevTools port in {limits.BROWSER_START_SECONDS} s"
+    )
+    lines = [line.strip() for line in said.splitlines() if line.strip()]
+    last = next((line for line in lines if ":FATAL:" in line), lines[-1] if lines else "")
+    raise LintError(
+        f"{program}: did not start as a Chrome, Chromium or Edge: {how}"
+        + f", and said: {last[:500]}" * bool(last)
+    )
+
+
+def _stop(process: subprocess.Popen[bytes], profile: Path) -> None:
+    """Nothing in the profile is kept, so the browser gets no time to save it."""
+    with uninterrupted():
+        if sys.platform == "win32":
+            whole_tree = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+            subprocess.run(whole_tree, capture_output=True, check=False)
+            process.wait()
+            return
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        deadline = time.monotonic() + _EXIT_SECONDS
+        with suppress(ChildProcessError):  # none is left
+            while time.monotonic() < deadline:
+                if not os.waitpid(-1, os.WNOHANG)[0]:
+                    time.sleep(0.005)
+        # The browser keeps its lock's socket in a temporary folder of its own.
+        with suppress(OSError):
+            socket = (profile / "SingletonSocket").readlink()
+            if socket.name == "SingletonSocket":
+                shutil.rmtree(socket.parent)

@@ -1,0 +1,93 @@
+/**
+ * Runs in each frame before the page's own code, and tells of each call of `registerTool` and of
+ * each timer. The protocol has no event for a refusal, and leaves out some of a tool's fields.
+ *
+ * @param {string} mark What each of our messages starts with.
+ * @param {string[]} keys The keys of a definition that are wanted.
+ * @param {number} longest The milliseconds of the longest timer that is waited for.
+ */
+export default function watch(mark, keys, longest) {
+  // The page may replace any of these.
+  const { apply } = Reflect;
+  const { stringify } = JSON;
+  const { debug } = console;
+  const { then } = Promise.prototype;
+  const now = performance.now.bind(performance);
+  const page = /** @type {any} */ (globalThis);
+
+  /** A console message brings its call stack along. @param {object} news */
+  const tell = (news) => debug(mark, stringify({ __proto__: null, ...news }));
+
+  /** A getter may throw, and a value may hold a cycle. @param {() => unknown} read */
+  function asJson(read) {
+    try {
+      return stringify(read());
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** @param {any} tool @param {any} options */
+  function describe(tool, options) {
+    const fields = Object.create(null);
+    for (const key of keys) fields[key] = asJson(() => tool[key]);
+    // It may be a call in the style of another API, with the name first.
+    if (typeof tool === "string") fields.name = stringify(tool);
+    return {
+      fields,
+      exposedTo: asJson(() => [...options.exposedTo].map(String)),
+      isBareSignal: options instanceof AbortSignal,
+      isAborted: asJson(() => options.signal.aborted),
+    };
+  }
+
+  let calls = 0;
+  /** @param {Function} register @param {unknown} context @param {any[]} given */
+  function registerAndTell(register, context, given) {
+    const call = ++calls;
+    const result = apply(register, context, given);
+    const [tool, options] = given;
+    tell({ call, ...describe(tool, options) });
+    if (!(result instanceof Promise)) return result;
+    // The page gets a promise that fails as the browser's does, so an unhandled one stays so.
+    return apply(then, result, [
+      undefined,
+      (/** @type {any} */ error) => {
+        tell({
+          failed: call,
+          error: asJson(() => error.name),
+          reason: asJson(() => error.message ?? String(error)),
+          isAbort: asJson(() => options.signal.aborted && options.signal.reason === error),
+        });
+        throw error;
+      },
+    ]);
+  }
+
+  function wrapRegisterTool() {
+    const api = page.ModelContext?.prototype;
+    if (!api?.registerTool) return false;
+    api.registerTool = new Proxy(api.registerTool, { apply: registerAndTell });
+    return true;
+  }
+  if (!wrapRegisterTool()) {
+    // An origin-trial token in a <meta> brings the API later.
+    new MutationObserver((_, observer) => {
+      if (wrapRegisterTool()) observer.disconnect();
+    }).observe(document, { childList: true, subtree: true });
+  }
+
+  let latest = 0;
+  for (const name of ["setTimeout", "setInterval"]) {
+    page[name] = new Proxy(page[name], {
+      apply(start, self, given) {
+        const delay = typeof given[1] === "number" ? given[1] : 0;
+        if (delay <= longest && now() + delay > latest + 50) {
+          latest = now() + delay;
+          tell({ timer: delay });
+        }
+        return apply(start, self, given);
+      },
+    });
+  }
+}

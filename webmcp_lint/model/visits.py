@@ -1,0 +1,94 @@
+"""What a browser saw at one address. All of its text comes from the page, and is untrusted."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+
+class ServedScript(NamedTuple):
+    address: str
+    text: str
+    # Where an inline script starts in its page, counted from 0.
+    line: int = 0
+    column: int = 0
+    source_map: str = ""
+
+
+class Caller(NamedTuple):
+    """One step of a call stack. Both numbers count from 0, and the column in UTF-16 units."""
+
+    script: ServedScript
+    line: int
+    column: int
+
+
+class Offer(NamedTuple):
+    """A tool that the browser holds."""
+
+    # As JSON: the standard's fields, and other keys that are often mistaken for them.
+    definition: dict[str, Any]
+    frame: str
+    is_form: bool
+    # Innermost first.
+    stack: tuple[Caller, ...] = ()
+    exposed_to: tuple[str, ...] = ()
+    # Whether the second argument holds a signal, or is one. None if the call was not seen.
+    signal: Literal["given", "bare", "absent"] | None = None
+
+
+class Rejection(NamedTuple):
+    """A call of `registerTool` that failed."""
+
+    name: str | None
+    description: str | None
+    error: str
+    reason: str
+    frame: str
+    stack: tuple[Caller, ...] = ()
+
+
+class Markup(NamedTuple):
+    """A form with a tool attribute, or the other elements that have one, as they are now."""
+
+    html: str
+    frame: str
+    # The tool that the browser made of it.
+    tool: str | None
+
+
+class FormIssue(NamedTuple):
+    """One that Chromium itself raises, such as `FormModelContextMissingToolName`."""
+
+    kind: str
+    element: str
+    frame: str
+
+
+class Obstacle(NamedTuple):
+    """Why a frame can offer no tools.
+
+    header    a `Permissions-Policy` header turns them off
+    allow     the `<iframe>` does not allow them
+    insecure  the address is no secure context
+    no-api    there is no `document.modelContext`, and the browser's flag was not turned on
+    """
+
+    cause: Literal["header", "allow", "insecure", "no-api"]
+    # Chromium's verdict on each of the page's origin-trial tokens for WebMCP, such as `Expired`.
+    tokens: tuple[str, ...] = ()
+
+
+class Visit(NamedTuple):
+    asked: str
+    # Where the redirects ended.
+    address: str
+    # Why the page was not checked, or only as far as it had come.
+    failure: str | None = None
+    warnings: tuple[str, ...] = ()
+    offers: tuple[Offer, ...] = ()
+    rejections: tuple[Rejection, ...] = ()
+    markup: tuple[Markup, ...] = ()
+    form_issues: tuple[FormIssue, ...] = ()
+    # By the address of the frame.
+    obstacles: Mapping[str, Obstacle] = {}
+    # The addresses of the JSON documents that it loaded.
+    documents: tuple[str, ...] = ()
