@@ -9,6 +9,7 @@ from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.changes import compare
 from webmcp_lint.engine.revisions import Sides
 from webmcp_lint.engine.saved_lists import read_list
+from webmcp_lint.engine.tool_lists import saved_listing
 from webmcp_lint.report.changes import FORMATS
 from webmcp_lint.report.summary import tools_line
 
@@ -32,9 +33,10 @@ def command(
 ) -> int:
     """Show what changed for agents since BASE.
 
-    BASE is a git revision or a file saved from `list --format json`, and is compared with the work
-    tree. It may also be a range, as for `git diff`: `main...HEAD` shows what this branch's commits
-    changed. A breaking change, or one that makes a tool less safe, exits 1.
+    BASE is a git revision or a list saved by `list --format json` or `probe --save`. It is compared
+    with the work tree, or with a second saved list. It may also be a range, as for `git diff`:
+    `main...HEAD` shows what this branch's commits changed. A breaking change, or one that makes a
+    tool less safe, exits 1.
     """
     common.check_destination(output, paths)
     is_saved = os.path.isfile(base)
@@ -42,9 +44,11 @@ def command(
         raise click.UsageError(f"--merge-base needs a git revision, and {base} is a file.")
     with common.progress_line() as progress:
         sides = Sides(paths or (".",), Flags(config), progress)
-        before, after = (
-            (read_list(base), sides.work_tree()) if is_saved else sides.from_git(base, merge_base)
-        )
+        if is_saved:
+            other = saved_listing(paths[0], common.working_folder()) if len(paths) == 1 else None
+            before, after = read_list(base), other or sides.work_tree()
+        else:
+            before, after = sides.from_git(base, merge_base)
     comparison = compare(before, after)._replace(notes=tuple(sides.notes))
     if output:
         common.save_report(output, FORMATS[format_name](comparison))

@@ -34,7 +34,7 @@ def command(
     """List the tools as an agent would see them, and what they cost.
 
     `html` and `markdown` give a catalogue, with each tool's parameters and findings. A path may
-    also be a file saved from `list --format json`.
+    also be a list saved by `list --format json` or `probe --save`.
     """
     common.check_destination(output, paths)
     printed = "text" if output else format_name

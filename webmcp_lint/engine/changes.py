@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from webmcp_lint.engine.coverage import doubt_of, gap, gaps_of, newly_blind, on_sides, unknown_in
 from webmcp_lint.engine.listing import Json
+from webmcp_lint.engine.page_changes import page_changes, probed_in, routes_of, unprobed_page
 from webmcp_lint.engine.schema_changes import Kind, SchemaComparison
 from webmcp_lint.model.surface import SEEN_BY_AGENT
 
@@ -47,7 +48,10 @@ def compare(before: Json, after: Json) -> Comparison:
     found: list[tuple[Json, Kind, str]] = []
     # Each tool that is compared, with its gaps before and after.
     gaps: list[tuple[Json, list[Json], list[Json]]] = []
+    shared = probed_in(before) & probed_in(after)
     for name, tools in old.items():
+        if name in new:
+            found += [(new[name][0], *change) for change in page_changes(tools, new[name], shared)]
         for tool in tools:
             if name in new:
                 twin = max(new[name], key=partial(_nearness, tool))
@@ -57,6 +61,10 @@ def compare(before: Json, after: Json) -> Comparison:
                 found.append(
                     (added.pop(renamed) | {"name": name}, "breaking", f"was renamed to `{renamed}`")
                 )
+            elif routes_of(tool) & shared:
+                found.append((tool, "breaking", "was removed"))
+            elif page := unprobed_page(tool, after):
+                found.append((tool, "unknown", f"was not found, but `{page}` was not probed again"))
             elif doubt := _doubt_about(tool, after, doubts):
                 why = f"{doubt} could not be read in full"
                 found.append((tool, "unknown", f"was not found, but {why}"))
@@ -65,7 +73,9 @@ def compare(before: Json, after: Json) -> Comparison:
                 found.append((tool, "breaking", "was removed"))
     newly_seen = newly_blind(after, before)
     for tool in added.values():
-        if doubt := next((file for file in newly_seen if _is_from(tool, file)), None):
+        if not routes_of(tool) & shared and (page := unprobed_page(tool, before)):
+            found.append((tool, "unknown", f"may be new, but `{page}` was not probed before"))
+        elif doubt := next((file for file in newly_seen if _is_from(tool, file)), None):
             why = f"{doubt} could not be read in full"
             found.append((tool, "unknown", f"may be new, but before the change {why}"))
             gaps.append((tool, [gap(tool, "", why)], []))
@@ -104,11 +114,12 @@ def _partial(gaps: list[tuple[Json, list[Json], list[Json]]]) -> list[Json]:
     return sorted(tools.values(), key=_place)
 
 
-def _nearness(old: Json, new: Json) -> tuple[bool, int, int]:
+def _nearness(old: Json, new: Json) -> tuple[bool, int, bool, int]:
     """Pages may share a name. A file in a renamed folder keeps the end of its path."""
     tails = [tool["file"].split("/")[::-1] for tool in (old, new)]
     same = sum(old.get(key) == new.get(key) for key in (*SEEN_BY_AGENT, "exposedTo", "certainty"))
-    return old["file"] == new["file"], len([*takewhile(bool, map(eq, *tails))]), same
+    ending = len([*takewhile(bool, map(eq, *tails))])
+    return old["file"] == new["file"], ending, bool(routes_of(old) & routes_of(new)), same
 
 
 def _unnamed(before: Json, after: Json) -> Iterator[tuple[Json, Json]]:

@@ -1,4 +1,4 @@
-"""Reading a file that was saved from `list --format json`, by this release or an earlier one."""
+"""Reading a list that `list --format json` or `probe --save` wrote, in this or another release."""
 
 import json
 from pathlib import Path
@@ -14,7 +14,8 @@ from webmcp_lint.model.surface import SEEN_BY_AGENT
 _PLACE = {"file": str, "line": int}
 # A key that ends in `?` may be missing.
 _SHAPE = {
-    "summary?": {"files?": int},
+    "summary?": {"files?": int, "pages?": int},
+    "probed?": [str],
     "tools": [
         {
             "name": (str, NoneType),
@@ -65,7 +66,11 @@ def as_listing(saved: Json, path: str) -> Json:
     ]
     files = saved.get("summary", {}).get("files", len({tool["file"] for tool in tools}))
     summary = {"files": files, **totals(tools, len(unresolved))}
-    return {"version": 1, "summary": summary, "tools": tools, "unresolved": unresolved}
+    found = {"version": 1, "summary": summary, "tools": tools, "unresolved": unresolved}
+    if "probed" in saved:
+        summary["pages"] = saved.get("summary", {}).get("pages", len(saved["probed"]))
+        found["probed"] = saved["probed"]
+    return found
 
 
 def _filled(tool: Json, path: str) -> Json:

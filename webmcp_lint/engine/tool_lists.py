@@ -18,7 +18,7 @@ _MOST_OFFERED = 3
 def gather(
     paths: Sequence[str], flags: Flags, root: str, progress: Progress, runs_rules: bool
 ) -> tuple[Json, list[Crash]]:
-    saved = {path: found for path in paths if (found := _saved(path, root))}
+    saved = {path: found for path in paths if (found := saved_listing(path, root))}
     sources = [path for path in paths if path not in saved]
     if not sources:
         return _joined([*saved.values()]), []
@@ -32,7 +32,7 @@ def gather(
     return _joined([found, *saved.values()]), session.crashes
 
 
-def _saved(path: str, root: str) -> Json | None:
+def saved_listing(path: str, root: str) -> Json | None:
     if not (is_json(path) and os.path.isfile(path)):
         return None
     from webmcp_lint.engine.saved_lists import as_listing, is_saved_list, read_list
@@ -45,7 +45,11 @@ def _joined(listings: Sequence[Json]) -> Json:
     unresolved = [entry for found in listings for entry in found["unresolved"]]
     files = sum(found["summary"]["files"] for found in listings)
     summary = {"files": files, **totals(tools, len(unresolved))}
-    return listings[0] | {"summary": summary, "tools": tools, "unresolved": unresolved}
+    first = {key: value for key, value in listings[0].items() if key != "probed"}
+    if all("probed" in found for found in listings):
+        summary["pages"] = sum(found["summary"]["pages"] for found in listings)
+        first["probed"] = [address for found in listings for address in found["probed"]]
+    return first | {"summary": summary, "tools": tools, "unresolved": unresolved}
 
 
 def only_named(found: Json, names: Sequence[str]) -> Json:

@@ -1,0 +1,40 @@
+"""What `diff` makes of the pages in two lists that `probe` has saved."""
+
+from collections.abc import Iterator
+
+from webmcp_lint.engine.listing import Json
+from webmcp_lint.engine.schema_changes import Kind
+from webmcp_lint.model.addresses import is_address, route_of
+from webmcp_lint.rules.words import code, listed
+
+_MOST_NAMED = 3
+
+
+def routes_of(*tools: Json) -> set[str]:
+    return {route_of(page) for t in tools for page in t.get("pages", []) if is_address(page)}
+
+
+def probed_in(listing: Json) -> set[str]:
+    return set(map(route_of, listing.get("probed", [])))
+
+
+def unprobed_page(tool: Json, other: Json) -> str | None:
+    """A page of the tool that the other list knows nothing of, and where it may still be."""
+    routes = routes_of(tool)
+    if "probed" not in other or not routes:
+        return None
+    return min(routes - probed_in(other), default=None)
+
+
+def page_changes(old: list[Json], new: list[Json], shared: set[str]) -> Iterator[tuple[Kind, str]]:
+    """For the tools of one name, on the pages that both sides have loaded."""
+    before, after = routes_of(*old) & shared, routes_of(*new) & shared
+    if lost := before - after:
+        yield "breaking", f"is no longer offered on {_named(lost)}"
+    if gained := after - before:
+        yield "changed", f"is now offered on {_named(gained)}"
+
+
+def _named(routes: set[str]) -> str:
+    names = [code(route) for route in sorted(routes)[:_MOST_NAMED]]
+    return listed(names + [f"{len(routes) - _MOST_NAMED:,} more"] * (len(routes) > _MOST_NAMED))
