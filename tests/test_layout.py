@@ -19,6 +19,8 @@ LAYERS = [
     "lsp",
     "api",
     "report",
+    "probe",
+    "browser",
     "engine",
     "config",
     "fixes",

@@ -12,7 +12,7 @@ from helpers import ROOT, examples
 import webmcp_lint
 from webmcp_lint.rules.catalog import built_in_rules
 
-RULES = built_in_rules()
+RULES = {key: rule for key, rule in built_in_rules().items() if not rule.needs_browser}
 every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 
 

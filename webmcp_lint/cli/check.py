@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 import click
 
-from webmcp_lint.cli import common
-from webmcp_lint.cli.display import FORMATS, Display, show_patch, tell_withheld
+from webmcp_lint.cli import common, judging
+from webmcp_lint.cli.display import Display, show_patch, tell_withheld
 from webmcp_lint.cli.verdict import Bar
-from webmcp_lint.config.schema import PRESETS, SEVERITIES
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.baseline import Baseline
 from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory
@@ -18,7 +17,6 @@ from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.saving import obstacle_to, once_for_each_file, save
 from webmcp_lint.engine.session import Outcome, Session
 from webmcp_lint.model.findings import Finding
-from webmcp_lint.model.standard import TARGETS
 from webmcp_lint.report.plain import counted
 from webmcp_lint.source.kinds import CONFIG_NAME, is_json, is_source
 from webmcp_lint.source.store import Store
@@ -35,53 +33,9 @@ class _Request(NamedTuple):
     update_baseline: bool
 
 
-def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    return [name for text in given for name in text.replace(",", " ").split()]
-
-
-def _count(_: click.Context, __: click.Parameter, given: int | None) -> int | None:
-    if given is not None and given < 0:
-        raise click.BadParameter(f"{given} is below 0. For no limit, leave the option out.")
-    return given
-
-
 @click.command("check")
 @common.paths_argument
-@common.format_option(*FORMATS)
-@common.output_option
-@click.option("--statistics", is_flag=True, help="Print a count for each rule, and no findings.")
-@click.option("--quiet", "-q", is_flag=True, help="Report and fix errors only.")
-@common.config_option
-@click.option("--preset", type=click.Choice(PRESETS), help="The set of rules to start from.")
-@click.option("--target", type=click.Choice(list(TARGETS)), help="The version of the API.")
-@click.option(
-    "--select",
-    multiple=True,
-    callback=_names,
-    metavar="RULES",
-    help="Run only these rules or categories.",
-)
-@click.option(
-    "--ignore",
-    multiple=True,
-    callback=_names,
-    metavar="RULES",
-    help="Leave out these rules or categories.",
-)
-@click.option(
-    "--fail-on",
-    type=click.Choice([*SEVERITIES, "never"]),
-    default="error",
-    show_default=True,
-    help="The lowest severity that exits 1.",
-)
-@click.option(
-    "--max-warnings",
-    type=int,
-    callback=_count,
-    metavar="N",
-    help="Exit 1 if there are more warnings than this.",
-)
+@judging.rule_options
 @click.option("--force-exclude", is_flag=True, help="Skip excluded files even when they are named.")
 @click.option("--stdin-filename", metavar="PATH", help="Read this file's text from standard input.")
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
@@ -89,8 +43,7 @@ def _count(_: click.Context, __: click.Parameter, given: int | None) -> int | No
     "--unsafe-fixes", is_flag=True, help="With --fix or --diff, add the fixes that need a look."
 )
 @click.option("--diff", is_flag=True, help="Show the fixes as a diff, and write nothing.")
-@click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
-@click.option("--update-baseline", is_flag=True, help="Write today's findings to the baseline.")
+@judging.baseline_options
 def command(**given: Any) -> int:
     """Lint files and folders (the default command).
 
@@ -126,18 +79,15 @@ def command(**given: Any) -> int:
         )
         return common.exit_code(session.crashes, bool(rewrites))
     if baseline:
-        outcome = _with_baseline(request, baseline, session, outcome)
-    shown, hidden = display.split(outcome.findings)
-    display.report(outcome._replace(findings=shown), hidden, paths[0], request.fix)
-    verdict = bar.verdict(shown, hidden)
-    for reason in verdict.reasons:
-        common.tell(reason)
-    return common.exit_code(session.crashes, verdict.has_failed)
+        outcome = judging.without_known(outcome, session, baseline, request.update_baseline)
+    has_failed = judging.report(outcome, display, bar, paths[0], request.fix)
+    for rule in (r for r in outcome.rules.values() if r.needs_browser and r.id in flags.select):
+        common.tell(f"warning: `{rule.id}` was not run, as only `webmcp-lint probe` can")
+    return common.exit_code(session.crashes, has_failed)
 
 
 def _paths(request: _Request, store: Store) -> list[str]:
-    if request.update_baseline and not request.baseline:
-        raise click.UsageError("--update-baseline needs --baseline FILE.")
+    judging.check_baseline_usage(request.baseline, request.update_baseline)
     if request.stdin_filename:
         if request.fix or set(request.paths) - {"-"}:
             raise click.UsageError(
@@ -186,18 +136,3 @@ def _to_fix(
     findings = outcome.findings
     shown, _ = display.split(baseline.new_among(findings, session) if baseline else findings)
     return shown
-
-
-def _with_baseline(
-    request: _Request, baseline: Baseline, session: Session, outcome: Outcome
-) -> Outcome:
-    if request.update_baseline and not session.crashes:
-        total = baseline.update(outcome.findings, session)
-        common.tell(f"Wrote {counted(total, 'finding')} to {request.baseline}.")
-    elif stale := baseline.stale(outcome.findings, session):
-        common.tell(
-            f"{request.baseline} has {counted(stale, 'stale finding')}; "
-            "--update-baseline removes what is gone."
-        )
-    new = baseline.new_among(outcome.findings, session)
-    return outcome._replace(findings=new, baselined=len(outcome.findings) - len(new))

@@ -14,6 +14,7 @@ from webmcp_lint.report.plain import printable
 # Each is imported only when it is run.
 _COMMANDS = {
     "check": "check",
+    "probe": "probe",
     "list": "list_tools",
     "explain": "explain",
     "diff": "diff",

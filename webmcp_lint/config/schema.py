@@ -66,6 +66,11 @@ def config_schema(house_rules: Iterable[str] | None = None) -> dict[str, Any]:
         "tools": _TEXT | {"description": "A pattern of names, with `*` and `?`."},
         "schema": {"type": "object", "description": "What each matching tool must satisfy."},
     }
+    probe = {
+        "addresses": _texts("The pages. A path such as /cart counts from `base-url`."),
+        "sitemap": _TEXT | {"description": "The address of a sitemap."},
+        "base-url": _TEXT | {"description": "The site, such as http://localhost:5173."},
+    }
     override = _object({"files": _texts("Patterns, as in .gitignore."), **per_path}, "files")
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -76,6 +81,9 @@ def config_schema(house_rules: Iterable[str] | None = None) -> dict[str, Any]:
                 **per_path,
                 "exclude": _texts("Patterns of files to leave out, as in .gitignore."),
                 "max-file-size": {"type": "integer", "minimum": 1, "default": limits.FILE_BYTES},
+                "probe": _object(
+                    probe, description="What `probe` loads if it is given no address."
+                ),
                 "overrides": {"type": "array", "items": override},
                 "libraries": {"type": "array", "items": _object(library, "package", "export")},
                 "house-rules": {

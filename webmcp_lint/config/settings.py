@@ -84,6 +84,7 @@ class Config:
         self.rules = dict(built_in_rules())
         self.libraries: list[Library] = []
         self.size_limit = limits.FILE_BYTES
+        self.probe: dict[str, Any] = {}
         self._excludes: list[Matcher] = []
         self._sections: list[tuple[Matcher | None, dict[str, Any]]] = []
         self._settings: dict[tuple[int, ...], Settings] = {}
@@ -92,6 +93,7 @@ class Config:
             self.rules |= {entry["id"]: house_rule(entry) for entry in data.get("house-rules", [])}
             self.libraries += map(_library, data.get("libraries", []))
             self.size_limit = data.get("max-file-size", self.size_limit)
+            self.probe |= data.get("probe", {})
             if "exclude" in data:
                 self._excludes.append(_matcher(data["exclude"], path))
             self._sections.append((None, data))

@@ -17,15 +17,15 @@ from webmcp_lint.source.components import is_component
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.script import Script
 
-_LINT_AN_EXPORT = "lint a JSON export (see `webmcp-lint explain unresolved-definition`)."
-EXPORT_ADVICE = f"To check these tools, {_LINT_AN_EXPORT}"
+_PROBE = "run `webmcp-lint probe URL` on the running site."
+PROBE_ADVICE = f"To check these tools, {_PROBE}"
 _ADVICE = {
-    "fetched": EXPORT_ADVICE,
+    "fetched": PROBE_ADVICE,
     "dynamic": "Define the tools as constants that reach this call, declare the library under "
-    f"`libraries` in .webmcp-lint.yaml, or {_LINT_AN_EXPORT}",
-    "replaced": f"Build the list where this call can be seen to get it, or {_LINT_AN_EXPORT}",
+    f"`libraries` in .webmcp-lint.yaml, or {_PROBE}",
+    "replaced": f"Build the list where this call can be seen to get it, or {_PROBE}",
     "uncalled": "If its callers are in another package, lint the folder that holds both.",
-    "limit": f"Make the value smaller or simpler, or {_LINT_AN_EXPORT}",
+    "limit": f"Make the value smaller or simpler, or {_PROBE}",
 }
 _API = re.compile(rb"\b(?:modelContext|registerTool|provideContext|toolname)\b")
 _DEFINITION = re.compile(
@@ -87,14 +87,14 @@ def made_at_run_time(script: Script) -> Iterator[Problem]:
         taken = syntax.call_taking(script, text) if text else None
         if taken and taken[1] == 0 and syntax.callee_name(script, taken[0]) == "setAttribute":
             reason = "This form becomes a tool at run time, so it cannot be checked"
-            yield Problem("unresolved", reason, script.span(taken[0]).first_line(), EXPORT_ADVICE)
+            yield Problem("unresolved", reason, script.span(taken[0]).first_line(), PROBE_ADVICE)
 
 
 def in_other_languages(document: Document) -> Iterator[Problem]:
     for language, span in document.unread:
         if found := _API.search(span.file.data, span.start, span.end):
             reason = f"has {language.capitalize()}, which cannot be read, so its tools go unchecked"
-            yield Problem("unreadable", reason, Span(span.file, *found.span()), EXPORT_ADVICE)
+            yield Problem("unreadable", reason, Span(span.file, *found.span()), PROBE_ADVICE)
 
 
 def unread_code(document: Document) -> Iterator[Problem]:

@@ -160,7 +160,8 @@ def _merged(project: Project, occurrences: list[Occurrence]) -> list[Tool]:
             best._replace(
                 registrations=tuple(registrations.values()),
                 files=frozenset(path for s in group for path in s.tool.files),
-                pages=frozenset(page for s in group for page in project.pages.loading(s.origin)),
+                pages=best.pages
+                or frozenset(page for s in group for page in project.pages.loading(s.origin)),
             )
         )
     return sorted(tools, key=lambda tool: (tool.span.order, tool.name or ""))

@@ -4,17 +4,21 @@ import json
 import os
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Session
 from webmcp_lint.engine.writing import write_atomically
+from webmcp_lint.model.addresses import is_address, route_of
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.spans import decode
 
 VERSION = 1
 _WORD = re.compile(rb"[\w$\x80-\xff-]{1,60}")
+_PROBED_FIELDS = ("page", "rule", "tool", "at")
 _SHARED = "The fix also covers findings in the baseline. To apply it, run without --baseline."
 
 
@@ -30,17 +34,24 @@ class Identity(NamedTuple):
 
 def identity(finding: Finding, root: str) -> Identity:
     file, start, _ = finding.span
-    word = _WORD.search(file.data, start, start + 500)
-    path = os.path.relpath(file.path, root).replace(os.sep, "/")
+    text = finding.gist.encode(errors="replace") or file.data[start : start + 500]
+    word = _WORD.search(text)
+    # A script's address changes with each build, and a host with each preview.
+    path = (
+        route_of(finding.page or file.path) if is_address(file.path) else relative(file.path, root)
+    )
     return Identity(path, finding.rule, finding.tool or "", decode(word[0]) if word else "")
 
 
 class Baseline:
     def __init__(self, path: str, may_be_new: bool) -> None:
-        self._path = path
+        self.path = path
         self._root = os.path.dirname(os.path.realpath(path))
         is_new = may_be_new and not os.path.exists(path)
-        self._known = Counter[Identity]() if is_new else _read(path)
+        stored = {} if is_new else _read(path)
+        self._known = _counted(stored.get("findings", []), Identity._fields, path)
+        # What `probe` has written. Neither command can tell what is stale in the other's part.
+        self._probed = _counted(stored.get("probed", []), _PROBED_FIELDS, path)
 
     def new_among(self, findings: list[Finding], session: Session) -> list[Finding]:
         """They lose a fix that they share with a known finding, as that one is to be left."""
@@ -65,13 +76,16 @@ class Baseline:
         self._known = (self._known - self._checked(session)) | Counter(
             self._identities(findings, session)
         )
-        entries = [key._asdict() | {"count": count} for key, count in sorted(self._known.items())]
-        text = json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n"
-        try:
-            write_atomically(self._path, text.encode())
-        except OSError as error:
-            raise LintError(f"{self._path}: cannot be written: {error.strerror}") from None
+        self._write()
         return self._known.total()
+
+    def _write(self) -> None:
+        data = {"version": VERSION, "findings": _entries(self._known, Identity._fields)}
+        data |= {"probed": _entries(self._probed, _PROBED_FIELDS)} if self._probed else {}
+        try:
+            write_atomically(self.path, (json.dumps(data, indent=2) + "\n").encode())
+        except OSError as error:
+            raise LintError(f"{self.path}: cannot be written: {error.strerror}") from None
 
     def _identities(self, findings: list[Finding], session: Session) -> list[Identity]:
         """A place that tools share is reported for one of them, and which one may change."""
@@ -117,15 +131,26 @@ def read_versioned(path: str, what: str, key: str) -> dict[str, list[dict[str, o
     return dict(data)
 
 
-def _read(path: str) -> Counter[Identity]:
+def _read(path: str) -> Mapping[str, object]:
     if not os.path.exists(path):
         raise LintError(f"{path}: no such baseline; write it with --update-baseline")
+    return read_versioned(path, "baseline", "findings")
+
+
+def _counted(entries: object, names: Sequence[str], path: str) -> Counter[Identity]:
     known = Counter[Identity]()
-    for entry in read_versioned(path, "baseline", "findings")["findings"]:
-        fields, count = [entry.get(name) for name in Identity._fields], entry.get("count")
+    for entry in entries if isinstance(entries, list) else [entries]:
+        *fields, count = (
+            entry.get(n) if isinstance(entry, dict) else None for n in (*names, "count")
+        )
         if not isinstance(count, int) or not all(isinstance(field, str) for field in fields):
-            raise LintError(
-                f"{path}: an entry lacks one of {', '.join(Identity._fields)} and count"
-            )
+            raise LintError(f"{path}: an entry lacks one of {', '.join(names)} and count")
         known[Identity(*map(str, fields))] += count
     return known
+
+
+def _entries(known: Counter[Identity], names: Sequence[str]) -> list[dict[str, object]]:
+    return [
+        dict(zip((*names, "count"), (*key, count), strict=True))
+        for key, count in sorted(known.items())
+    ]

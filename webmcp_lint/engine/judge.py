@@ -44,11 +44,11 @@ class Judge:
     def findings(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
         found = self._shown(packages, every_rule_runs)
         found = with_fixes(found, self._intents, self._project, self._machine, self._on_crash)
-        return sorted(found, key=_order)
+        return sorted(found, key=in_order)
 
     def faults(self, packages: Sequence[Package], every_rule_runs: bool) -> list[list[Ruling]]:
         """For each finding, without its fix, all the rulings that it stands for."""
-        found = sorted(self._shown(packages, every_rule_runs), key=_order)
+        found = sorted(self._shown(packages, every_rule_runs), key=in_order)
         return [self._rulings[_fault(finding)] for finding in found]
 
     def _shown(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
@@ -66,17 +66,21 @@ class Judge:
         return self._configs.of(path).settings(path)
 
     def _in_package(self, package: Package) -> Iterator[Finding]:
-        """A finding obeys the config of the file that it points at."""
         is_shown = self._project.is_shown
-        subjects: dict[type, list[object]] = {Package: [package]}
-        for known in (*package.facts, *package.clashes):
-            subjects.setdefault(type(known), []).append(known)
-        subjects[Tool] = [tool for tool in package.tools if any(map(is_shown, tool.files))]
+        tools = [tool for tool in package.tools if any(map(is_shown, tool.files))]
         paths = {path for tool in package.tools for path in tool.files}
         paths |= {fact.span.file.path for fact in package.facts}
         paths |= {clash.second.file.path for clash in package.clashes}
-        if not any(map(is_shown, paths)):
-            return
+        if any(map(is_shown, paths)):
+            yield from self._judged(package, tools, paths)
+
+    def _judged(
+        self, package: Package, tools: Sequence[Tool], paths: set[str]
+    ) -> Iterator[Finding]:
+        """A finding obeys the config of the file that it points at, which is one of `paths`."""
+        subjects: dict[type, list[object]] = {Package: [package], Tool: [*tools]}
+        for known in (*package.facts, *package.clashes):
+            subjects.setdefault(type(known), []).append(known)
         memo: dict[object, object] = {}
         for settings in dict.fromkeys(map(self._settings, sorted(paths))):
             for active in settings.active.values():
@@ -152,12 +156,14 @@ class Judge:
         return self._suppressions[path]
 
 
-def _order(finding: Finding) -> tuple[tuple[str, int, int], int, str, str]:
+def in_order(finding: Finding) -> tuple[tuple[str, int, int], int, str, str]:
     return finding.span.order, -finding.severity, finding.rule, finding.message
 
 
 def _fault(finding: Finding) -> object:
     """One fault gives one finding, however many tools share the place."""
+    if finding.gist:
+        return finding.rule, finding.span, finding.tool, finding.message, finding.gist
     is_json_text = finding.span.file.path.lower().endswith(".json")
     return finding.rule, finding.span, is_json_text and finding.message
 

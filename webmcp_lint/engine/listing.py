@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from webmcp_lint.engine.session import Inventory
+from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import SEEN_BY_AGENT, Tool
 from webmcp_lint.model.values import (
@@ -28,6 +29,8 @@ _SCHEMAS = ("inputSchema", "outputSchema")
 
 
 def relative(path: str, root: str) -> str:
+    if is_address(path):
+        return path
     try:
         return os.path.relpath(path, root).replace(os.sep, "/")
     except ValueError:  # on another drive

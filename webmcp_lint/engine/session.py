@@ -11,6 +11,7 @@ from webmcp_lint.discover.surface import Discovery
 from webmcp_lint.engine.judge import Judge, Ruling
 from webmcp_lint.model import limits
 from webmcp_lint.model.findings import Finding
+from webmcp_lint.model.live import Survey
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Problem, Tool, package_of_facts
@@ -44,6 +45,8 @@ class Outcome(NamedTuple):
     suppressed: int = 0
     baselined: int = 0
     fixed: int = 0
+    # From `probe`.
+    survey: Survey | None = None
 
 
 @contextmanager
@@ -64,6 +67,7 @@ class Session:
         store: Store | None = None,
         progress: Progress = lambda _: None,
         incremental: bool = False,
+        configs: Configs | None = None,
     ) -> None:
         self.store = store or Store()
         self.crashes: list[Crash] = []
@@ -73,7 +77,7 @@ class Session:
         for given, path in zip(paths, named, strict=True):
             if not os.path.lexists(path) and path not in self.store.buffers:
                 raise LintError(f"{given}: no such file or folder")
-        self.configs = configs = Configs(flags, self.store.buffers)
+        self.configs = configs = configs or Configs(flags, self.store.buffers)
         self.store.size_limit = lambda path: configs.of(path).size_limit
         self.project = Project(
             named,
@@ -96,30 +100,32 @@ class Session:
         return True
 
     def inventory(self) -> Inventory:
-        with deep_stack():
-            return self._inventory(self._packages())
+        return self.surface()[1]
 
-    def check(self) -> Outcome:
+    def surface(self) -> tuple[list[Package], Inventory]:
+        """All that was consulted, and the part of it that was asked for."""
         with deep_stack():
             packages = self._packages()
             self._tools = [tool for package in packages for tool in package.tools]
-            judge = self._judge()
-            findings = judge.findings(packages, self._every_rule_runs)
-            return Outcome(
-                findings, self._inventory(packages), self.configs.rules, judge.suppressed
-            )
+            return packages, self._inventory(packages)
+
+    def check(self) -> Outcome:
+        packages, inventory = self.surface()
+        judge = self._judge()
+        with deep_stack():
+            findings = judge.findings(packages, self.every_rule_runs)
+        return Outcome(findings, inventory, self.configs.rules, judge.suppressed)
 
     def review(self) -> tuple[Inventory, list[list[Ruling]]]:
         """The tools, and the rulings behind each finding that `check` would give."""
+        packages, inventory = self.surface()
         with deep_stack():
-            packages = self._packages()
-            faults = self._judge().faults(packages, self._every_rule_runs)
-            return self._inventory(packages), faults
+            return inventory, self._judge().faults(packages, self.every_rule_runs)
 
     def ran(self, rule: str, path: str) -> bool:
         """Whether this run would have reported the rule in that file."""
         return self.project.is_shown(path) and (
-            rule in self.configs.of(path).settings(path).active or self._every_rule_runs
+            rule in self.configs.of(path).settings(path).active or self.every_rule_runs
         )
 
     def is_part_of(self, span: Span, name: str) -> bool:
@@ -128,15 +134,15 @@ class Session:
         return any(part.contains(span) for tool in named for part in tool.places)
 
     @property
-    def _every_rule_runs(self) -> bool:
+    def every_rule_runs(self) -> bool:
         return not (self._flags.select or self._flags.ignore)
 
     def _judge(self) -> Judge:
-        return Judge(self.project, self.configs, self._discovery.machine, self._crashed)
+        return Judge(self.project, self.configs, self._discovery.machine, self.crashed)
 
     def _packages(self) -> list[Package]:
         self.crashes.clear()
-        packages = self._discovery.packages(self._crashed)
+        packages = self._discovery.packages(self.crashed)
         refused = [problem for problem, matters in self.store.refused.values() if matters]
         return [*packages, package_of_facts(refused)]
 
@@ -169,7 +175,7 @@ class Session:
             roots,
         )
 
-    def _crashed(self, path: str, error: Exception) -> None:
+    def crashed(self, path: str, error: Exception) -> None:
         if isinstance(error, LintError) or os.environ.get("WEBMCP_LINT_TRACEBACK"):
             raise error
         where = "".join(f" {note}" for note in getattr(error, "__notes__", []))

@@ -63,7 +63,8 @@ class Suppression:
             return
         ids = tuple(filter(comment.contains, self.rules))
         directive = self.comment._replace(end=ids[-1].end if ids else self._keyword_end)
-        may_be_idle = settings.active.keys() - self.used - {UNUSED}
+        ran = {key for key, active in settings.active.items() if not active.rule.needs_browser}
+        may_be_idle = ran - self.used - {UNUSED}
         idle = tuple(span for span in ids if span.text in may_be_idle)
         for span in ids:
             if span.text not in settings.known:

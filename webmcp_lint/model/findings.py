@@ -63,6 +63,10 @@ class Finding(NamedTuple):
     is_possible: bool = False
     # Why there is no fix, and what is left to do by hand.
     withheld: str | None = None
+    # From `probe`: the first page on which it was seen.
+    page: str | None = None
+    # From `probe`, where `span` is only near the fault: text that tells it from others there.
+    gist: str = ""
 
     @property
     def spans(self) -> tuple[Span, ...]:

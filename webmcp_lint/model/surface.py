@@ -219,6 +219,8 @@ class Package(NamedTuple):
     clashes: tuple[Clash, ...]
     pages: Mapping[str, tuple[Tool, ...]]
     polyfills: Polyfills
+    # Its tools are those that a browser got on some pages, and other pages may have more.
+    is_probed: bool = False
 
     @property
     def knows_every_name(self) -> bool:

@@ -233,6 +233,18 @@ def _exact_member(member: Member) -> Member:
     return member if value is member.value else member._replace(value=value)
 
 
+def as_derived(value: Object) -> Object:
+    """The object as one that the browser has built, with each object inside it."""
+
+    def marked(inner: Value) -> Value:
+        if isinstance(inner, Array):
+            return inner._replace(items=tuple(map(marked, inner.items)))
+        return as_derived(inner) if isinstance(inner, Object) else inner
+
+    members = {key: m._replace(value=marked(m.value)) for key, m in value.members.items()}
+    return value._replace(members=members, derived=True)
+
+
 def without_raw_parts(value: Value) -> Value:
     """The value with each of a library's schemas inside it made unknown."""
     match value:

@@ -2,6 +2,7 @@
 
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Outcome
+from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.findings import Finding, Severity
 from webmcp_lint.report.plain import printable
 
@@ -16,14 +17,15 @@ def _annotation(finding: Finding, root: str) -> str:
     span = finding.span.first_line()
     start, end = span.file.position(span.start), span.file.position(span.end)
     path = relative(span.file.path, root)
-    properties = {
-        "title": f"webmcp-lint ({finding.rule})",
+    place = {
         "file": path,
         "line": start.line,
         "endLine": end.line,
         "col": start.column,
         "endColumn": end.column,
     }
+    # An annotation's file must be one of the repository's.
+    properties = {"title": f"webmcp-lint ({finding.rule})", **({} if is_address(path) else place)}
     given = ",".join(
         f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
         for key, value in properties.items()

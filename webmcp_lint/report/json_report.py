@@ -6,11 +6,17 @@ from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.spans import Span
 from webmcp_lint.report.plain import json_text
 from webmcp_lint.report.summary import figures
+from webmcp_lint.report.survey import survey_json
 
 
 def render(outcome: Outcome, root: str) -> str:
     findings = [finding_json(finding, root) for finding in outcome.findings]
-    return json_text({"version": 1, "summary": figures(outcome), "findings": findings})
+    report = {"version": 1, "summary": figures(outcome), "findings": findings}
+    if outcome.survey:
+        for data, finding in zip(findings, outcome.findings, strict=True):
+            data["page"] = finding.page
+        report |= survey_json(outcome.survey)
+    return json_text(report)
 
 
 def finding_json(finding: Finding, root: str) -> Json:

@@ -16,6 +16,7 @@ def rule_page(rule: Rule) -> str:
     facts = (
         f"Category: {rule.category}. Default: {default_of(rule)}." + " Has a fix." * rule.fixable
     )
+    facts += " Only `webmcp-lint probe` runs it." * rule.needs_browser
     lines = [f"# {rule.id}", "", facts, "", rule.page]
     if rule.options:
         lines += ["", "## Options", "", "| Option | Default | Meaning |", "|---|---|---|"]

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from webmcp_lint.engine.listing import Json, relative
 from webmcp_lint.engine.session import Outcome
+from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.findings import Finding, Fix, Severity
 from webmcp_lint.model.product import NAME, VERSION
 from webmcp_lint.model.spans import Span
@@ -111,7 +112,9 @@ def _location(span: Span, root: str) -> Json:
 
 
 def _artifact(span: Span, root: str) -> Json:
-    return {"uri": quote(relative(span.file.path, root), errors="surrogateescape")}
+    path = relative(span.file.path, root)
+    kept = "/:?#@!$&'()*+,;=%[]" if is_address(path) else "/"
+    return {"uri": quote(path, kept, errors="surrogateescape")}
 
 
 def _region(span: Span) -> Json:

@@ -7,11 +7,13 @@ from webmcp_lint.engine.listing import counts
 from webmcp_lint.engine.session import Outcome
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.report.plain import counted
+from webmcp_lint.report.survey import overlap_lines, page_figures, page_lines
 
 
 def figures(outcome: Outcome) -> dict[str, int]:
     levels = Counter(finding.severity.label for finding in outcome.findings)
     return counts(outcome.inventory) | {
+        **(page_figures(outcome.survey) if outcome.survey else {}),
         "errors": levels["error"],
         "warnings": levels["warning"],
         "infos": levels["info"],
@@ -28,12 +30,19 @@ def fix_figures(findings: Sequence[Finding]) -> dict[str, int]:
 
 
 def tools_line(found: Mapping[str, int]) -> str:
-    files = counted(found["files"], "file")
-    line = f"Found no WebMCP tools in {files}"
+    is_probed = "pages" in found
+    where = (
+        f"on {counted(found['pages'], 'page')}"
+        if is_probed
+        else f"in {counted(found['files'], 'file')}"
+    )
+    line = f"Found no WebMCP tools {where}"
     if found["tools"]:
         partial = found["partial_tools"]
         how = f"{partial:,} with unknown parts" if partial else "all read whole"
-        line = f"Found {counted(found['tools'], 'tool')} in {files}, {how}"
+        line = f"Found {counted(found['tools'], 'tool')} {where}, {how}"
+    if found.get("failed_pages"):
+        line += f"; {counted(found['failed_pages'], 'page')} could not be checked"
     if found["unresolved"]:
         line += f"; {counted(found['unresolved'], 'place')} could not be followed"
     return line + "."
@@ -47,7 +56,11 @@ def summary(outcome: Outcome, hidden: Sequence[Finding] = ()) -> str:
     asides += [f"{found[key]:,} {text}" for key, text in notes.items() if found[key]]
     result = ", ".join(_levels(outcome.findings)) or ("No errors" if hidden else "No findings")
     lines = [tools_line(found), result + (f" ({', '.join(asides)})." if asides else ".")]
-    if found["partial_tools"]:
+    if outcome.survey:
+        lines = [*page_lines(outcome.survey), lines[0], *overlap_lines(outcome.survey), lines[1]]
+        if not (found["pages"] or found["tools"] or outcome.findings):
+            lines = [*page_lines(outcome.survey), "No page could be checked."]
+    elif found["partial_tools"]:
         lines[0] += " `webmcp-lint list` says which."
     if offers := fix_offers(found):
         lines.append(f"Fixable: {offers}.")

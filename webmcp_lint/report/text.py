@@ -9,6 +9,7 @@ from click import style
 
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Outcome
+from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.findings import Finding, Severity
 from webmcp_lint.model.spans import Span, decode
 from webmcp_lint.report.folding import Habit, habits
@@ -44,6 +45,12 @@ def render(outcome: Outcome, root: str, hidden: Sequence[Finding] = ()) -> str:
 def location(span: Span, root: str) -> str:
     line, column = span.file.position(span.start)
     return printable(f"{relative(span.file.path, root)}:{line}:{column}")
+
+
+def _where(span: Span, root: str) -> str:
+    """A running page has no lines."""
+    is_page = is_address(span.file.path) and not span.file.data
+    return printable(span.file.path) if is_page else location(span, root)
 
 
 def _entry(habit: Habit, root: str) -> str:
@@ -93,12 +100,8 @@ def _place(finding: Finding, first: Finding, root: str) -> list[str]:
     # A consequence that the heading has given is not said again.
     message = finding.message.removesuffix("".join(first.message.partition(", so ")[1:]))
     return [
-        location(finding.span, root)
-        + f": {printable(message)}" * (finding.message != first.message),
-        *(
-            f"  {location(other.span, root)}: {printable(other.message)}"
-            for other in finding.related
-        ),
+        _where(finding.span, root) + f": {printable(message)}" * (finding.message != first.message),
+        *(f"  {_where(other.span, root)}: {printable(other.message)}" for other in finding.related),
     ]
 
 
@@ -107,7 +110,7 @@ def _frame(text: str) -> str:
 
 
 def _excerpt(span: Span, root: str, margin: str, mark: str, label: str, colour: str) -> list[str]:
-    lines = [f"{margin}{_frame('-->')} {location(span, root)}"]
+    lines = [f"{margin}{_frame('-->')} {_where(span, root)}"]
     if not span.file.data:
         return lines
     line, data = span.file.line_span(span.line), span.file.data

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.intents import Intent
+from webmcp_lint.model.live import SEEN_BY_A_BROWSER
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import Target
 from webmcp_lint.model.surface import Package
@@ -64,6 +65,11 @@ class Rule(NamedTuple):
     @property
     def summary(self) -> str:
         return self.page.partition("\n")[0]
+
+    @property
+    def needs_browser(self) -> bool:
+        """Only `probe` runs it."""
+        return self.subject in SEEN_BY_A_BROWSER
 
 
 def rule(

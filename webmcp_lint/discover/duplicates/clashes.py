@@ -34,7 +34,9 @@ def clashes(project: Project, occurrences: list[Occurrence], swaps_sets: bool) -
     by_name: dict[str, list[Occurrence]] = {}
     for occurrence in occurrences:
         is_fallback = any(r.is_fallback for r in occurrence.tool.registrations)
-        if occurrence.tool.name and not is_fallback and occurrence.tool.kind != "inferred":
+        # Only `probe` knows a tool's pages this early, and the browser took what it lists.
+        is_left_out = is_fallback or occurrence.tool.kind == "inferred" or occurrence.tool.pages
+        if occurrence.tool.name and not is_left_out:
             by_name.setdefault(occurrence.tool.name, []).append(occurrence)
     for name, group in by_name.items():
         group.sort(key=lambda occurrence: occurrence.tool.span.order)

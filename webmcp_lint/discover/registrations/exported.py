@@ -7,8 +7,9 @@ from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.schema_internals import library_inside
 from webmcp_lint.discover.registrations.tools import build_tools
 from webmcp_lint.evaluate import Arr, Frame, Lazy, Obj, Term, from_json, json_value, terms
-from webmcp_lint.model.surface import Problem
-from webmcp_lint.model.values import SchemaFault, Unknown
+from webmcp_lint.model.forms import Form
+from webmcp_lint.model.surface import Problem, Tool
+from webmcp_lint.model.values import SchemaFault, Unknown, as_derived
 
 _SHAPES = (
     'Give it an array of tools, `{"tools": [...]}`, or a whole `tools/list` reply. '
@@ -27,7 +28,9 @@ def exported_tools(frame: Frame) -> Iterator[Occurrence | Problem]:
             "syntax", reason, file.line_span(line), "Correct it, or export the list again."
         )
         return
-    term = frame.machine.attempt(lambda: _tool_list(json_value(frame)))
+    whole = frame.machine.attempt(lambda: json_value(frame))
+    term = frame.machine.attempt(lambda: _tool_list(whole))
+    is_probed = isinstance(whole, Obj) and "probed" in whole.entries
     items = term.items if isinstance(term, Arr) else [term]
     tools = [
         i for i in items if isinstance(i, Obj) and {"description", "inputSchema"} & i.entries.keys()
@@ -39,8 +42,23 @@ def exported_tools(frame: Frame) -> Iterator[Occurrence | Problem]:
         return
     for item in (item for item in items if isinstance(item, Obj)):
         built = build_tools(frame.at(frame.script.root), _as_registered(item), "exported", None)
-        yield from (Occurrence(tool, branch=file.path) for tool in built.tools)
+        for tool in built.tools:
+            yield Occurrence(_as_probed(tool, item) if is_probed else tool, branch=file.path)
         yield from built.problems
+
+
+def _as_probed(tool: Tool, item: Obj) -> Tool:
+    """A list that `probe` has saved says which tools are forms, and which share a page."""
+    pages = item.get("pages")
+    addresses = map(terms.string_of, pages.items if isinstance(pages, Arr) else ())
+    tool = tool._replace(pages=frozenset(filter(None, addresses)))
+    return as_form(tool) if terms.string_of(item.get("kind")) == "form" else tool
+
+
+def as_form(tool: Tool) -> Tool:
+    """For a tool that the browser has made of a form. Its fields are not known."""
+    form = Form(tool.span, (), None, None)
+    return tool._replace(kind="form", definition=as_derived(tool.definition), form=form)
 
 
 def _tool_list(term: Term) -> Term:

@@ -77,7 +77,7 @@ def _handler(execute: Term | None) -> Handler | None:
 
 
 def limit_problem(unknown: Unknown) -> Problem:
-    advice = "Make the value smaller or simpler, or lint a JSON export of the tools."
+    advice = "Make the value smaller or simpler, or run `webmcp-lint probe URL`."
     reason = f"This value is past a limit: {unknown.reason}"
     return Problem("unresolved", reason, unknown.span.first_line(), advice)
 

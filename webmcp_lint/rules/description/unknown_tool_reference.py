@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
+from webmcp_lint.model.live import NeverOffered
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import members_of, text_of, walk
 from webmcp_lint.rules.base import Context, Report, rule
@@ -55,6 +56,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     texts = [tool.definition.get("description")]
     texts += [found.schema.get("description") for found, _ in parameters(tool, context)]
+    absence = "no probed page offers it" if context.package.is_probed else "there is no such tool"
     for value in filter(None, texts):
         for found in _REFERENCE.finditer(text_of(value) or ""):
             name = found["name"]
@@ -75,8 +77,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             likely = nearest(name, names - {tool.name or ""}, 0.6)
             yield Report(
                 value.span.first_line(),
-                f"The text of {tool.label} sends the agent to {code(name)}, "
-                "and there is no such tool",
+                f"The text of {tool.label} sends the agent to {code(name)}, and {absence}",
                 f"Did you mean `{likely}`?"
                 if likely
                 else "Name a tool that exists, or drop the mention.",
@@ -91,7 +92,8 @@ def _separator(name: str) -> str:
 def _known(context: Context) -> tuple[set[str], set[str], bool]:
     """The package's tool names, every key and value of its schemas, and whether that is all."""
     if "names" not in context.memo:
-        names = {tool.name for tool in context.package.tools if tool.name}
+        unseen = (fact.tool for fact in context.package.facts if isinstance(fact, NeverOffered))
+        names = {tool.name for tool in (*context.package.tools, *unseen) if tool.name}
         vocabulary = set(names)
         for value in (value for tool in context.package.tools for value in walk(tool.definition)):
             vocabulary.update(members_of(value), [text_of(value) or ""])

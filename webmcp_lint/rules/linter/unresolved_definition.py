@@ -9,8 +9,9 @@ from webmcp_lint.rules.base import Context, Report, rule
 def check(problem: Problem, context: Context) -> Iterator[Report]:
     """A registration cannot be followed to its definition, so its tools go unchecked.
 
-    The finding says where the trail ended. For tools that exist only at run time, run this in the
-    browser's console, paste the result into a `.json` file, and name that file on the command line:
+    The finding says where the trail ended. `webmcp-lint probe URL --source .` lints the tools that
+    exist only at run time. For those that come only after a click, run this in the browser's
+    console, paste the result into a `.json` file, and name that file on the command line:
 
     ```js
     copy(JSON.stringify((await document.modelContext.getTools()).map(

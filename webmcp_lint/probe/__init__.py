@@ -1,0 +1,1 @@
+"""Judging what a browser saw, and holding it against the source."""

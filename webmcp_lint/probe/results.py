@@ -1,0 +1,69 @@
+"""One run's results: the findings, and the list of tools that can be saved."""
+
+from collections.abc import Sequence
+
+from webmcp_lint.config.settings import Config
+from webmcp_lint.engine.baseline import Identity
+from webmcp_lint.engine.listing import Json, listing
+from webmcp_lint.engine.session import Inventory, Outcome, Session, deep_stack
+from webmcp_lint.model.addresses import route_of
+from webmcp_lint.model.live import Survey
+from webmcp_lint.model.surface import Problem, Registration, Tool
+from webmcp_lint.model.visits import Visit
+from webmcp_lint.probe.judging import SiteJudge
+from webmcp_lint.probe.received import at_address, shown_at
+from webmcp_lint.probe.site import Site
+from webmcp_lint.probe.sources import Sources
+
+
+class Results:
+    """`sources` has no tools if no source was given."""
+
+    def __init__(
+        self, visits: Sequence[Visit], session: Session, sources: Sources, home: Config
+    ) -> None:
+        self._visits = visits
+        self._session = session
+        self._home = home
+        self._has_source = bool(session.project.folders or session.project.named_files)
+        self._routes = {route_of(visit.address) for visit in visits if not visit.failure}
+        with deep_stack():
+            site = Site(visits, sources, session.project)
+            judge = SiteJudge(site, session, home)
+            findings = judge.all_findings()
+        tools = [_as_listed(tool, site.written.get(id(tool))) for tool in site.tools]
+        tools.sort(key=lambda tool: tool.name or "")
+        self.outcome = Outcome(
+            findings,
+            Inventory(tools, [], sources.inventory.files),
+            session.configs.rules,
+            judge.suppressed,
+            survey=Survey(visits, site.overlap if self._has_source else None),
+        )
+
+    def saved_list(self, root: str) -> Json:
+        """A page that failed is a place that could not be read, so `diff` calls nothing removed."""
+        failed = [
+            Problem("unresolved", f"This page {visit.failure}", at_address(visit.asked))
+            for visit in self._visits
+            if visit.failure
+        ]
+        with deep_stack():
+            found = listing(self.outcome.inventory._replace(problems=failed), root)
+        loaded = [visit for visit in self._visits if not visit.failure]
+        found["summary"]["pages"] = len({visit.address for visit in loaded})
+        return found | {"probed": sorted({a for v in loaded for a in (v.asked, v.address)})}
+
+    def covers(self, entry: Identity) -> bool:
+        """Whether this run would have seen the finding that a baseline's entry stands for."""
+        is_whole = self._has_source and not any(visit.failure for visit in self._visits)
+        has_run = self._session.every_rule_runs or entry.rule in self._home.settings("").active
+        return has_run and (entry.file in self._routes if entry.file else is_whole)
+
+
+def _as_listed(tool: Tool, written: Tool | None) -> Tool:
+    place = shown_at(tool.span)
+    calls = [call.span for call in written.registrations] if written else []
+    options = next((call.options for call in tool.registrations), None)
+    spans = calls or [shown_at(call.span) for call in tool.registrations] or [place]
+    return tool._replace(span=place, registrations=tuple(Registration(s, options) for s in spans))

@@ -1,0 +1,187 @@
+"""Putting the visits together: each tool once with its pages, and each fault once."""
+
+import json
+from collections.abc import Sequence
+
+from webmcp_lint.model import standard
+from webmcp_lint.model.forms import Attribute
+from webmcp_lint.model.live import BlockedPage, NeverOffered, Overlap, Refusal
+from webmcp_lint.model.polyfills import Polyfills
+from webmcp_lint.model.spans import Span
+from webmcp_lint.model.surface import Fact, Package, Tool
+from webmcp_lint.model.visits import Markup, Offer, Rejection, Visit
+from webmcp_lint.probe.calls import Calls
+from webmcp_lint.probe.documents import Documents
+from webmcp_lint.probe.grafting import Graft
+from webmcp_lint.probe.received import Received, Receiver, at_address
+from webmcp_lint.probe.sources import Sources
+from webmcp_lint.source.project import Project
+
+
+class Site:
+    def __init__(self, visits: Sequence[Visit], sources: Sources, project: Project) -> None:
+        self.graft = Graft()
+        self.facts: list[Fact] = []
+        # The forms that the browser made no tool of, for want of a name or a description.
+        self.broken_forms: list[Tool] = []
+        # The first page of each tool, form and fact, by its `id`.
+        self.first_pages: dict[int, str] = {}
+        # The source's own tool for each that was offered, by `id` too.
+        self.written: dict[int, Tool] = {}
+        self._sources = sources
+        self._receiver = Receiver()
+        self._calls = Calls(project)
+        self._documents = Documents(project)
+        self._known: set[object] = set()
+        self._refused: set[str | None] = set()
+        self._pages: dict[str, list[Tool]] = {}
+        self.tools = self._offered(visits)
+        for visit in visits:
+            self._add_failures(visit)
+        self._unseen = sources.without({tool.name for tool in self.tools})
+        if any(not v.failure and v.address not in v.obstacles for v in visits):
+            unseen = (tool for tool in self._unseen if tool.name not in self._refused)
+            self.facts += [NeverOffered(tool.span_of_name, tool) for tool in unseen]
+
+    @property
+    def package(self) -> Package:
+        pages = {page: tuple(tools) for page, tools in self._pages.items()}
+        return Package("", tuple(self.tools), tuple(self.facts), (), pages, Polyfills(), True)
+
+    @property
+    def overlap(self) -> Overlap:
+        def names(tools: Sequence[Tool]) -> set[str]:
+            return {tool.name for tool in tools if tool.name}
+
+        both = names([tool for tool in self.tools if id(tool) in self.written])
+        return Overlap(*map(sorted, (both, names(self._unseen), names(self.tools) - both)))
+
+    def _offered(self, visits: Sequence[Visit]) -> list[Tool]:
+        sightings: dict[str, list[tuple[Offer, Visit]]] = {}
+        for visit in visits:
+            for offer in visit.offers:
+                key = json.dumps([offer.definition, offer.is_form, offer.exposed_to])
+                sightings.setdefault(key, []).append((offer, visit))
+        tools = []
+        for group in sightings.values():
+            pages = [*dict.fromkeys(visit.address for _, visit in group)]
+            if tool := self._tool(*group[0], frozenset(pages)):
+                tools.append(tool)
+                for page in pages:
+                    self._pages.setdefault(page, []).append(tool)
+        return tools
+
+    def _tool(self, offer: Offer, visit: Visit, pages: frozenset[str]) -> Tool | None:
+        call = self._calls.in_source(offer.stack)
+        stand_in = call or self._calls.as_served(offer.stack, offer.frame)
+        tool, problems = self._receiver.offer(offer, stand_in)
+        self._add(problems, visit)
+        if tool is None:
+            return None
+        written = self._sources.match(
+            tool.name, tool.description, offer.is_form, offer.frame, call, tool
+        )
+        texts = [tool.span.file]
+        for markup in visit.markup:
+            if offer.is_form and (markup.tool, markup.frame) == (tool.name, offer.frame):
+                form, attributes = self._receiver.markup(markup, stand_in)
+                self._add_attributes(attributes, written, visit)
+                if form:
+                    tool = _with_form(tool, form)
+                    texts.append(form.span.file)
+        if written:
+            _show_at(written.span, texts)
+            tool = self.graft.tool(tool, written)
+        elif entry := self._documents.entry_for(tool, visit.documents):
+            home = entry.members["name"].key_span
+            _show_at(home, texts)
+            # The page has made the tool from it, so a difference says nothing.
+            tool = tool._replace(span=home, definition=Graft().object(tool.definition, entry, home))
+        tool = tool._replace(pages=pages)
+        self.first_pages[id(tool)] = visit.address
+        self.written |= {id(tool): written} if written else {}
+        return tool
+
+    def _add_failures(self, visit: Visit) -> None:
+        blocker = visit.obstacles.get(visit.address)
+        lost = [rejection.name for rejection in visit.rejections]
+        for rejection in () if blocker else visit.rejections:
+            if self._is_new(
+                rejection.name, rejection.description, rejection.error, rejection.reason
+            ):
+                self._add([self._refusal(rejection, visit)], visit)
+        for markup in (markup for markup in visit.markup if markup.tool is None):
+            lost.append(self._add_unregistered(markup, visit))
+        self._refused.update(lost)
+        if blocker and self._is_new(visit.address):
+            names = tuple(dict.fromkeys(filter(None, lost)))
+            self._add(
+                [BlockedPage(at_address(visit.address), visit.address, blocker, names)], visit
+            )
+
+    def _refusal(self, rejection: Rejection, visit: Visit) -> Refusal:
+        name, description, error, reason, frame, stack = rejection
+        call = self._calls.in_source(stack)
+        written = self._sources.match(name, description, False, frame, call)
+        span = written.span_of_name if written else call or self._calls.as_served(stack, frame)
+        is_apart = call and (call.file is not span.file or abs(call.line - span.line) > 2)
+        refusal = Refusal(span, name, error, reason, visit.address, visit.obstacles.get(frame))
+        return refusal._replace(call=call) if is_apart else refusal
+
+    def _add_unregistered(self, markup: Markup, visit: Visit) -> str | None:
+        """Gives the form's name, if it is a form and has one."""
+        form, attributes = self._receiver.markup(markup, at_address(markup.frame))
+        written = form and self._sources.match(form.name, form.description, True, markup.frame)
+        self._add_attributes(attributes, written, visit)
+        if form is None:
+            return None
+        if written:
+            _show_at(written.span, [form.span.file])
+            form = self.graft.tool(form, written)
+        obstacle = visit.obstacles.get(markup.frame)
+        is_taken = any(
+            (o.definition["name"], o.frame) == (form.name, markup.frame) for o in visit.offers
+        )
+        is_forbidden = obstacle and obstacle.cause in ("header", "allow")
+        is_whole = form.description is not None and standard.NAME_PATTERN.fullmatch(form.name or "")
+        if not self._is_new(form.name, form.description, is_taken, obstacle):
+            return form.name
+        if not is_whole:
+            self.broken_forms.append(form)
+            self.first_pages[id(form)] = visit.address
+        elif is_taken or (is_forbidden and visit.address not in visit.obstacles):
+            self._add(
+                [Refusal(form.span_of_name, form.name, "", "", visit.address, obstacle)], visit
+            )
+        return form.name
+
+    def _add_attributes(self, seen: Sequence[Fact], form: Tool | None, visit: Visit) -> None:
+        for fact in seen:
+            if not isinstance(fact, Attribute):
+                continue
+            if self._is_new(fact.name, fact.element, fact.text, fact.siblings, form and form.span):
+                place = self._sources.place_of(fact, form)
+                self._add([fact._replace(span=place or fact.span)], visit)
+
+    def _add(self, facts: Sequence[Fact], visit: Visit) -> None:
+        self.facts += facts
+        self.first_pages |= dict.fromkeys(map(id, facts), visit.address)
+
+    def _is_new(self, *key: object) -> bool:
+        """A layout's fault shows on each of its pages."""
+        is_new = key not in self._known
+        self._known.add(key)
+        return is_new
+
+
+def _with_form(tool: Tool, form: Tool) -> Tool:
+    """The protocol says nothing of a form's title, or of its fields."""
+    members = dict(tool.definition.members)
+    members |= {key: member for key, member in form.definition.members.items() if key == "title"}
+    return tool._replace(definition=tool.definition._replace(members=members), form=form.form)
+
+
+def _show_at(place: Span, texts: Sequence[object]) -> None:
+    for text in texts:
+        if isinstance(text, Received):
+            text.stand_in = place

@@ -1,0 +1,84 @@
+from collections.abc import Iterator
+
+from webmcp_lint.model import standard
+from webmcp_lint.model.findings import Related, Severity
+from webmcp_lint.model.live import Refusal
+from webmcp_lint.model.surface import shorten
+from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.words import code
+
+_RENAME = "Rename one, or abort the first one's signal before registering the second."
+# By words of Chromium's message.
+_ADVICE = {
+    "Duplicate tool name": _RENAME,
+    "Invalid tool name": f"Use 1 to {standard.NAME_LENGTH} ASCII letters, digits, `_`, `.` or `-`.",
+    "Description is required": "Say what the tool does.",
+    "'execute'": "Give it a function under `execute`.",
+    "Required member": "Pass one object, with `name`, `description` and `execute`.",
+    "'inputSchema'": "Pass a JSON Schema object, or leave `inputSchema` out.",
+    "exposedTo": "List each origin of `exposedTo` in full, with `https://`.",
+    "'signal'": "Pass `controller.signal`, or leave `signal` out.",
+    "document.domain": "Serve the page without `Origin-Agent-Cluster: ?0`.",
+}
+_FOR_A_FRAME = {
+    "allow": 'Give its `<iframe>` `allow="tools"`, or register only where tools are allowed.',
+    "header": "Allow `tools` for this frame's origin in each `Permissions-Policy` header above it.",
+}
+
+
+@rule(Refusal, Severity.ERROR)
+def check(refusal: Refusal, context: Context) -> Iterator[Report]:
+    """The browser refused a tool on a running page.
+
+    The finding gives the browser's own reason, even if the page catches the error. A form whose
+    name is taken, or that stands in a frame without `allow="tools"`, is refused without a word,
+    and is reported too.
+
+    A tool that the page itself withdraws by its signal, as under React's `StrictMode`, is left
+    alone. Where a whole page can offer no tools, there is one `blocked-page` in place of these.
+
+    ## Bad
+
+    ```js
+    await document.modelContext.registerTool({
+      name: `find books of ${new Date().getFullYear()}`,
+      description: "Find this year's books in the catalogue by title.",
+      execute: () => ({ ok: true }),
+    }).catch(() => {});
+    ```
+
+    ## Good
+
+    ```js
+    await document.modelContext.registerTool({
+      name: "find_new_books",
+      description: "Find this year's books in the catalogue by title.",
+      execute: () => ({ ok: true }),
+    });
+    ```
+    """
+    subject = code(refusal.name) if refusal.name else "a tool"
+    reason, advice = _explained(refusal)
+    yield Report(
+        refusal.span,
+        f"The browser refused {subject} on {shorten(refusal.page, 200)}: {reason}",
+        advice,
+        related=(Related(refusal.call, "registered here"),) if refusal.call else (),
+        tool=refusal.name,
+    )
+
+
+def _explained(refusal: Refusal) -> tuple[str, str]:
+    for_frame = _FOR_A_FRAME.get(refusal.obstacle.cause) if refusal.obstacle else None
+    if not refusal.error:
+        if for_frame:
+            return "a permissions policy keeps this form's frame from offering tools", for_frame
+        return "another tool has this form's name", "Rename one, or offer just one of them."
+    if refusal.error == "AbortError":
+        return "its signal was already aborted", "Pass the signal of a new AbortController."
+    words = refusal.reason.removeprefix("Failed to execute 'registerTool' on 'ModelContext': ")
+    known = next((advice for clue, advice in _ADVICE.items() if clue in words), None)
+    return (
+        f"{shorten(words.rstrip('.'), 300)} ({shorten(refusal.error)})",
+        for_frame or known or "Correct what the browser names. Until then, no agent has the tool.",
+    )
