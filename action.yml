@@ -23,6 +23,12 @@ inputs:
   diff-base:
     description: A git revision, or a range such as origin/main...HEAD. Breaking changes since the merge base fail the job.
     default: ""
+  probe:
+    description: Addresses to load in the runner's browser, one on each line. Their tools are held against the paths.
+    default: ""
+  as-visitor:
+    description: Set to true to probe with the browser's WebMCP flag off, so that each page needs a valid trial token.
+    default: "false"
   upload-sarif:
     description: Set to true to upload the findings to code scanning.
     default: "false"
@@ -61,6 +67,8 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_DIFF_BASE: ${{ inputs.diff-base }}
+        INPUT_PROBE: ${{ inputs.probe }}
+        INPUT_AS_VISITOR: ${{ inputs.as-visitor }}
       run: |
         paths=(--)
         while IFS= read -r path; do
@@ -79,6 +87,17 @@ runs:
         rm -f "$sarif"
         "$WEBMCP_LINT" check --format=sarif "--output=$sarif" "${options[@]}" "${paths[@]}" > /dev/null 2>&1 || true
         if [ -f "$sarif" ]; then echo "sarif-file=$sarif" >> "$GITHUB_OUTPUT"; fi
+        addresses=()
+        while read -r address; do
+          if [ -n "$address" ]; then addresses+=("$address"); fi
+        done <<< "$INPUT_PROBE"
+        if [ ${#addresses[@]} -gt 0 ]; then
+          # These findings stay out of the SARIF file: code scanning refuses an address as a place.
+          probing=(--format=github "${options[@]}")
+          for path in "${paths[@]:1}"; do probing+=("--source=$path"); done
+          if [ "$INPUT_AS_VISITOR" = true ]; then probing+=(--as-visitor); fi
+          "$WEBMCP_LINT" probe "${probing[@]}" -- "${addresses[@]}" || status=$?
+        fi
         if [ -n "$INPUT_DIFF_BASE" ]; then
           changes="$RUNNER_TEMP/webmcp-lint.md"
           : > "$changes"
