@@ -116,7 +116,7 @@ def _property(elements: Elements, controls: Controls, group: list[Element]) -> K
         keywords["format"] = (
             _FORMATS[kind][:-1] + "(:[0-5][0-9])?$" if has_seconds else _FORMATS[kind]
         )
-    elif kind not in ("textarea", "hidden") and (pattern := elements.text(control, "pattern")):
+    elif kind != "textarea" and (pattern := elements.text(control, "pattern")):
         keywords["pattern"] = pattern if is_valid_pattern(pattern, "v") else None
     if kind == "date" and description:
         description = concatenate([description, Prim(f" ({_DATE_NOTE})", span)], description.span)
