@@ -9,6 +9,7 @@ import pytest
 from chromium import tabs_on
 from helpers import ROOT, write
 from hypothesis import settings
+from probing import browser_script, serving
 
 import webmcp_lint
 
@@ -96,9 +97,20 @@ def need():
 
 
 @pytest.fixture
-def open_tab(project, need):
-    with tabs_on(project.path, need("chromium", "chromium-browser")) as opener:
+def open_tab(project, chromium):
+    with tabs_on(project.path, chromium) as opener:
         yield opener
+
+
+@pytest.fixture
+def chromium(need):
+    return need("chromium", "chromium-browser")
+
+
+@pytest.fixture
+def site(project, chromium, tmp_path):
+    with serving(project, browser_script(tmp_path / "browser", chromium)) as served:
+        yield served
 
 
 @pytest.fixture

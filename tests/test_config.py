@@ -142,3 +142,12 @@ def test_the_api_raises_its_own_error(project):
         webmcp_lint.lint("missing.js")
     with pytest.raises(webmcp_lint.LintError, match="not one of"):
         webmcp_lint.lint(preset="loose")
+
+
+def test_a_house_rule_keeps_an_id_that_a_later_rule_has(project):
+    config = (
+        "house-rules: [{id: blocked-page, message: Give a title., schema: {required: [title]}}]"
+    )
+    project.write({".webmcp-lint.yaml": config, "a.js": register()})
+    (finding,) = project.json("--select", "blocked-page")["findings"]
+    assert (finding["category"], finding["message"]) == ("house", "Give a title.")

@@ -1,12 +1,14 @@
 """What a team runs on every change: the baseline, `diff`, the hooks and the Action."""
 
 import json
+import os
 import re
 import shutil
 import sys
 
 import pytest
 from helpers import ROOT, register
+from probing import page
 from ruamel.yaml import YAML
 
 from webmcp_lint.source.kinds import SOURCE_SUFFIXES
@@ -176,7 +178,7 @@ def test_with_the_real_pre_commit(project, checkout, tmp_path):
     assert (done.returncode, project.read("b.js")) == (1, register("new_tool"))
 
 
-def test_the_actions_shell_steps(project, checkout, tmp_path):
+def test_the_actions_shell_steps(project, checkout, tmp_path, site):
     action = YAML(typ="safe").load(checkout / "action.yml")
     project.write({"my site/a.js": register()}).commit().git("branch", "topic")
     project.write({"my site/b.js": register("gained_by_main")}).commit().git("switch", "topic")
@@ -188,6 +190,10 @@ def test_the_actions_shell_steps(project, checkout, tmp_path):
     env |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(checkout)}
     values = {f"inputs.{name}": spec["default"] for name, spec in action["inputs"].items()}
     values |= {"inputs.paths": "my site\n", "inputs.diff-base": "main"}
+    values["inputs.probe"] = f"{site.at('/a.html')}\n\n {site.at('/b.html')} \n"
+    project.write({"a.html": page(register()), "b.html": page(register("c d"))})
+    (tmp_path / "google-chrome").symlink_to(site.browser)
+    env["PATH"] = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
     values["steps.python.outputs.python-path"] = sys.executable
 
     def written(name):
@@ -207,6 +213,8 @@ def test_the_actions_shell_steps(project, checkout, tmp_path):
         )
     assert [done.returncode for done in results] == [0, 0, 1], results
     assert "::error title=webmcp-lint (invalid-name),file=my site/a.js" in results[1].stdout
+    assert "(refused-registration),file=b.html,line=3" in results[1].stdout
+    assert "(never-offered),file=my site/a.js" in results[1].stdout
     assert json.loads((tmp_path / "webmcp-lint.sarif").read_text())["runs"][0]["results"]
     summary = files["GITHUB_STEP_SUMMARY"].read_text()
     assert ("`hold_book` | was removed" in summary, "gained_by_main" in summary) == (True, False)

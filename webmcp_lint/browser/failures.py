@@ -1,6 +1,7 @@
 """Why an address gave no page, in words."""
 
 from webmcp_lint.browser.recording import Recording
+from webmcp_lint.model.addresses import is_address
 
 _SIGN_IN = "To check a page behind a sign-in, use --connect."
 _REASONS = {
@@ -31,4 +32,6 @@ def of_response(recording: Recording) -> str | None:
         return f"answered with the status {answer}" + f". {_SIGN_IN}" * (status in (401, 403))
     if response and response["mimeType"] not in _PAGES:
         return f"is {response['mimeType']}, and no HTML page"
+    if response and recording.top.address and not is_address(recording.top.address):
+        return "is no web page"
     return "could not be loaded" if recording.is_unreachable else None

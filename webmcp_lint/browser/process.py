@@ -32,22 +32,25 @@ _EXIT_SECONDS = 2
 _PR_SET_CHILD_SUBREAPER = 36
 
 
+def flags_for(profile: Path, with_webmcp: bool) -> list[str]:
+    flags = [*_FLAGS, f"--user-data-dir={profile}"]
+    flags += ["--enable-features=WebMCP"] * with_webmcp
+    # Chromium does not start as root with its sandbox.
+    return flags + ["--no-sandbox"] * (sys.platform != "win32" and os.geteuid() == 0)
+
+
 @contextmanager
 def started(program: str, with_webmcp: bool) -> Iterator[Callable[[], str]]:
     """Gives a function that waits for the browser's endpoint, so other work can go on meanwhile."""
     with scratch_folder() as folder, ExitStack() as stack:
         profile, log = Path(folder, "profile"), Path(folder, "log")
-        flags = [*_FLAGS, f"--user-data-dir={profile}"]
-        flags += ["--enable-features=WebMCP"] * with_webmcp
-        # Chromium does not start as root with its sandbox.
-        flags += ["--no-sandbox"] * (sys.platform != "win32" and os.geteuid() == 0)
         if sys.platform == "linux":
             # The browser's helpers then fall to us, and not to an init that a container may lack.
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         with uninterrupted(), log.open("wb") as output:
             try:
                 process = subprocess.Popen(
-                    [program, *flags],
+                    [program, *flags_for(profile, with_webmcp)],
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,

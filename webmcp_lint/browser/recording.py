@@ -128,6 +128,8 @@ class Recording:
                 self._navigated(event["frame"], session)
             case "navigatedWithinDocument":
                 self._frame(event["frameId"], session).address = event["url"]
+            case "frameScheduledNavigation":  # by a `refresh`
+                self.settling.timer_set(event["delay"])
             case "frameDetached" if event.get("reason") != "swap":
                 self._drop(event["frameId"])
             case "domContentEventFired" | "loadEventFired" if is_top and self.top.address:

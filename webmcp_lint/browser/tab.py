@@ -26,7 +26,8 @@ _BUSY_SECONDS = 0.1
 class Options(NamedTuple):
     timeout: float
     quiet: float
-    # The browser was started with WebMCP turned on.
+    # We have started the browser, and with WebMCP turned on.
+    is_ours: bool
     has_flag: bool
     with_source_maps: bool
 

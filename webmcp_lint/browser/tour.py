@@ -16,6 +16,8 @@ def tour(
     visits: list[Visit] = []
     with unwinding(), connection_to(endpoint) as connection:
         try:
+            if options.is_ours:
+                connection.send("Browser.setDownloadBehavior", behavior="deny")
             for number, address in enumerate(addresses, 1):
                 progress(f"Loading page {number:,} of {len(addresses):,}")
                 visits.append(visit(connection, address, options))

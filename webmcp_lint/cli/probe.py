@@ -111,8 +111,13 @@ def command(**given: Any) -> int:
             from webmcp_lint.probe.sources import Sources
 
             sources = Sources(*session.surface())
-            has_flag = not (request.connect or request.as_visitor)
-            options = Options(request.timeout, request.wait, has_flag, bool(request.source))
+            options = Options(
+                request.timeout,
+                request.wait,
+                is_ours=not request.connect,
+                has_flag=not (request.connect or request.as_visitor),
+                with_source_maps=bool(request.source),
+            )
             visits = tour(endpoint(), addresses, options, progress)
         results = Results(visits, session, sources, home)
     outcome = results.outcome
@@ -135,7 +140,7 @@ def _check_usage(request: _Request, display: Display) -> None:
         raise click.UsageError(
             "--connect takes the browser as it is: leave out --browser and --as-visitor."
         )
-    if request.wait >= request.timeout:
+    if not request.wait < request.timeout:
         raise click.UsageError(f"--wait must be less than --timeout, which is {request.timeout:g}.")
     display.check_usage(False)
     judging.check_baseline_usage(request.baseline, request.update_baseline)

@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 from webmcp_lint.engine.coverage import doubt_of, gap, gaps_of, newly_blind, on_sides, unknown_in
 from webmcp_lint.engine.listing import Json
-from webmcp_lint.engine.page_changes import page_changes, probed_in, routes_of, unprobed_page
+from webmcp_lint.engine.probed_lists import (
+    on_equal_terms,
+    page_changes,
+    probed_in,
+    routes_of,
+    unprobed_page,
+)
 from webmcp_lint.engine.schema_changes import Kind, SchemaComparison
 from webmcp_lint.model.surface import SEEN_BY_AGENT
 
@@ -42,6 +48,7 @@ class Comparison(NamedTuple):
 
 
 def compare(before: Json, after: Json) -> Comparison:
+    before, after = on_equal_terms(before, after)
     old, new = _by_name(before), _by_name(after)
     added = {name: tools[0] for name, tools in new.items() if name not in old}
     doubts = newly_blind(before, after)

@@ -46,7 +46,7 @@ class Graft:
             for key, member in seen.members.items()
         }
         # Rules go easy on what a library has made, and that must then be what the library makes.
-        is_derived = seen.derived or (written.derived and to_json(seen) == to_json(written))
+        is_derived = seen.derived or (written.derived and _has_all(to_json(seen), to_json(written)))
         gone = (m for key, m in written.members.items() if key not in seen.members)
         if any(isinstance(m.value, Const | Array | Object) and not m.possible for m in gone):
             self.differences.add(written.span.at_start())
@@ -93,6 +93,15 @@ class Graft:
             else item
             for item in seen.items
         )
+
+
+def _has_all(seen: object, written: object) -> bool:
+    """A converter adds keywords, such as `$schema`, that the reading of the source leaves out."""
+    if isinstance(seen, dict) and isinstance(written, dict):
+        return all(key in seen and _has_all(seen[key], part) for key, part in written.items())
+    if isinstance(seen, list) and isinstance(written, list):
+        return len(seen) == len(written) and all(map(_has_all, seen, written))
+    return seen == written
 
 
 def _stand_in(part: Span, at: Span) -> None:

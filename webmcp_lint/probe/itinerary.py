@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import urlsplit
 
 from ada_url import URL
 
@@ -49,9 +49,7 @@ def web_address(text: str, base: str | None) -> str:
     """As a browser would spell it. A host alone gets `http:` on this machine, and else `https:`."""
     address = text = text.strip()
     if text.startswith("/") and base:
-        # The site may stand in a folder of its host.
-        address = urljoin(base, "./" if base.endswith("/") else f"{URL(base).pathname}/")
-        address += text.lstrip("/") + ("" if "?" in text or "#" in text else URL(base).search)
+        address = _under(base, text)
     elif text.startswith(("/", ".")) or (is_source(text) and os.path.isfile(text)):
         raise LintError(
             f"{text}: this is a path, and no address. Serve the site and name its address, or "
@@ -66,3 +64,12 @@ def web_address(text: str, base: str | None) -> str:
     if not is_address(address):
         raise LintError(f"{without_password(address)}: only http: and https: can be probed")
     return address
+
+
+def _under(base: str, path: str) -> str:
+    """The site may stand in a folder of its host, and may need its query on every page."""
+    site = urlsplit(base)
+    rest, _, fragment = path.partition("#")
+    route, _, query = rest.partition("?")
+    both = "&".join(filter(None, (query, site.query)))
+    return site._replace(path=site.path.rstrip("/") + route, query=both, fragment=fragment).geturl()

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from webmcp_lint.engine.listing import Json, relative
 from webmcp_lint.engine.session import Outcome
-from webmcp_lint.model.addresses import is_address
+from webmcp_lint.model.addresses import is_address, origin_of
 from webmcp_lint.model.findings import Finding, Fix, Severity
 from webmcp_lint.model.product import NAME, VERSION
 from webmcp_lint.model.spans import Span
@@ -113,8 +113,12 @@ def _location(span: Span, root: str) -> Json:
 
 def _artifact(span: Span, root: str) -> Json:
     path = relative(span.file.path, root)
-    kept = "/:?#@!$&'()*+,;=%[]" if is_address(path) else "/"
-    return {"uri": quote(path, kept, errors="surrogateescape")}
+    if is_address(path):
+        origin = origin_of(path)
+        return {
+            "uri": origin + quote(path.removeprefix(origin), "/:?#@!$&'()*+,;=%", errors="replace")
+        }
+    return {"uri": quote(path, errors="surrogateescape")}
 
 
 def _region(span: Span) -> Json:

@@ -7,14 +7,15 @@ from webmcp_lint.model.surface import shorten
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code
 
-_RENAME = "Rename one, or abort the first one's signal before registering the second."
+_ONE_OBJECT = "Pass one object, with `name`, `description` and `execute`."
 # By words of Chromium's message.
 _ADVICE = {
-    "Duplicate tool name": _RENAME,
+    "Duplicate tool name": "Rename one, or abort the first one's signal before registering again.",
     "Invalid tool name": f"Use 1 to {standard.NAME_LENGTH} ASCII letters, digits, `_`, `.` or `-`.",
     "Description is required": "Say what the tool does.",
     "'execute'": "Give it a function under `execute`.",
-    "Required member": "Pass one object, with `name`, `description` and `execute`.",
+    "Required member": _ONE_OBJECT,
+    "not of type 'ModelContextTool'": _ONE_OBJECT,
     "'inputSchema'": "Pass a JSON Schema object, or leave `inputSchema` out.",
     "exposedTo": "List each origin of `exposedTo` in full, with `https://`.",
     "'signal'": "Pass `controller.signal`, or leave `signal` out.",

@@ -1,6 +1,7 @@
-"""What `diff` makes of the pages in two lists that `probe` has saved."""
+"""What `diff` makes of a list that `probe` has saved: its pages, and its fuller schemas."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.engine.schema_changes import Kind
@@ -8,6 +9,34 @@ from webmcp_lint.model.addresses import is_address, route_of
 from webmcp_lint.rules.words import code, listed
 
 _MOST_NAMED = 3
+_SAFE_INTEGER = 2**53 - 1
+
+
+def on_equal_terms(before: Json, after: Json) -> tuple[Json, Json]:
+    """A browser gets keywords from a converter that the reading of the source leaves out."""
+    if ("probed" in before) == ("probed" in after):
+        return before, after
+    return _plainer(before), _plainer(after)
+
+
+def _plainer(listing: Json) -> Json:
+    keys = ("inputSchema", "outputSchema")
+    tools = [tool | {key: as_read(tool.get(key)) for key in keys} for tool in listing["tools"]]
+    return listing | {"tools": tools}
+
+
+def as_read(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [*map(as_read, schema)]
+    if not isinstance(schema, dict):
+        return schema
+    left_out = {
+        "$schema": isinstance(schema.get("$schema"), str),
+        "pattern": isinstance(schema.get("format"), str),
+        "minimum": schema.get("minimum") == -_SAFE_INTEGER,
+        "maximum": schema.get("maximum") == _SAFE_INTEGER,
+    }
+    return {key: as_read(value) for key, value in schema.items() if not left_out.get(key)}
 
 
 def routes_of(*tools: Json) -> set[str]:
