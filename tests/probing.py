@@ -42,7 +42,7 @@ class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         site, path = self.server.site, self.path.partition("?")[0]
         site.requests.append(self.path)
-        site.cookies.append(self.headers["Cookie"])
+        site.received.append(self.headers)
         with suppress(ConnectionError):
             if site.is_over.wait(site.delays.get(path, 0)):
                 return
@@ -65,7 +65,8 @@ class Site:
     def __init__(self, project, port, browser):
         self.project, self.port, self.browser = project, port, browser
         self.headers, self.statuses, self.delays = {}, {}, {}
-        self.requests, self.cookies = [], []
+        # The path and the headers of each request.
+        self.requests, self.received = [], []
         self.is_over = threading.Event()
 
     def at(self, path="/", host="127.0.0.1"):

@@ -1,6 +1,7 @@
 """What `probe` records of a page, and what the rules make of it."""
 
 import json
+import re
 
 import pytest
 from helpers import ROOT, definition, examples, register
@@ -129,7 +130,7 @@ def test_each_frame_is_recorded(project, site):
     project.write({"shut.html": page(attempt(definition("hold_disc")), form())})
     report = site.json("/", "--select", "registration,api")
     assert sorted((tool["name"], tool["frame"]) for tool in report["pages"][0]["tools"]) == [
-        ("find_maps", site.at()),
+        ("find_maps", site.at("/#inline-frame")),
         ("hold_book", site.at()),
         ("hold_book", site.at("/near.html")),
         ("hold_film", f"{other}far.html"),
@@ -188,6 +189,29 @@ def test_forms_are_read_as_the_page_has_them(project, site):
         "unsafe-autosubmit",
     ]
     assert any('`find_films`, `<input id="year">`' in f["message"] for f in report["findings"])
+
+
+def test_a_form_is_refused_only_if_it_stays_without_its_tool(project, site):
+    swap = """const [old] = document.forms;
+    old.after(old.cloneNode(true));
+    setTimeout(() => old.remove(), 200);"""
+    anew = "setInterval(() => { document.body.innerHTML = document.body.innerHTML; }, 20);"
+    project.write({"swapped.html": page(swap, form()), "anew.html": page(anew, form("find_maps"))})
+    project.write({"keyed.html": form("find_discs")})
+    site.headers["/keyed.html"] = {"Origin-Agent-Cluster": "?0"}
+    keyed = site.at("/keyed.html", "localhost")
+    report = site.json("/swapped.html", "/anew.html", keyed, "--select", "registration")
+    assert names(report) == [[], ["find_maps"], []]
+    assert found(report, "rule", "tool") == [
+        ("refused-registration", name) for name in ("find_discs", "find_films")
+    ]
+
+
+def test_a_schema_past_the_limit_is_not_called_whole(project, site):
+    code = "let s = {}; for (let n = 0; n < 600; n++) s = { properties: { a: s } };"
+    project.write({"index.html": page(code + register("hold_book", "inputSchema: s,"))})
+    report = site.json("/", "--select", "linter")
+    assert (report["summary"]["partial_tools"], found(report)) == (1, ["unresolved-definition"])
 
 
 def test_a_blocked_page_is_one_error_that_says_which_cause(project, site):
@@ -249,7 +273,7 @@ def test_the_config_and_the_flags_apply(project, site):
 
 
 def test_a_pages_text_stays_text_in_every_format(project, site):
-    nasty = json.dumps("x\x1b[2J\n::error::a ##[error]b \u202e\ud800")
+    nasty = json.dumps("x\x1b[2J\n::error::a ##[error]b ##vso[c] \u202e\ud800")
     code = f"alert({nasty});" + attempt(f"{{ name: {nasty}, description: 'A', execute() {{}} }}")
     code += register("hold_book", f"inputSchema: {{ properties: {{ [{nasty}]: {{}} }} }},")
     project.write({"index.html": page(f"/* \x1b[2J */ {code}")})
@@ -257,7 +281,7 @@ def test_a_pages_text_stays_text_in_every_format(project, site):
         done = site.run("/", "--format", name)
         assert done.returncode == 1, done.stderr
         for line in (done.stdout + done.stderr).split("\n"):
-            assert not {"\x1b", "\u202e"} & set(line) and "##[" not in line
+            assert not {"\x1b", "\u202e"} & set(line) and not re.search(r"##(vso)?\[", line)
             assert not line.lstrip().startswith("::error::") and ",file=" not in line
 
 

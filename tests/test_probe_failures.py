@@ -44,6 +44,9 @@ def test_late_tools_are_waited_for(project, site):
     }}"""
     pages = {
         "timer": LATER.format(2000) + register(),
+        "interval": f"let n = 0; setInterval(async () => {{ if (++n == 3) {register()} }}, 700);",
+        "in-worker": f"new Worker('asks.js').onmessage = async () => {{ {register()} }};",
+        "download": register() + "location.href = 'file.zip';",
         "import": "await import('./slow.js');",
         "busy": "setTimeout(async () => { const end = Date.now() + 2000; while (Date.now() < end);"
         f"await fetch('slow.js'); {register()} }}, 300);",
@@ -52,7 +55,8 @@ def test_late_tools_are_waited_for(project, site):
         "churn": churn,
     }
     project.write({f"{name}.html": page(code) for name, code in pages.items()})
-    project.write({"slow.js": register(), "empty.js": ""})
+    project.write({"slow.js": register(), "empty.js": "", "file.zip": "PK"})
+    project.write({"asks.js": "fetch('slow.js').then(() => postMessage(1))"})
     site.delays["/slow.js"] = 1.5
     report = site.json(*(f"/{name}.html" for name in pages))
     assert names(report) == [["hold_book"]] * len(pages)
@@ -130,6 +134,18 @@ def test_what_only_delays_a_page_is_a_warning(project, site):
     assert names(report) == [["hold_book"]] * len(pages)
     for cause, seen in zip(pages, report["pages"], strict=True):
         assert seen["warnings"] and all(cause in warning for warning in seen["warnings"])
+
+
+def test_a_page_without_tools_tells_what_broke(project, site):
+    pages = {
+        "threw TypeError: document.modelContext": "document.modelContext.provideContext({});",
+        f"status 404 for {site.at('/gone.js')}": "import './gone.js';",
+        "": register() + "throw new Error('of no concern');",
+    }
+    project.write({f"{number}.html": page(code) for number, code in enumerate(pages.values())})
+    report = site.json(*(f"/{number}.html" for number in range(len(pages))))
+    for cause, seen in zip(pages, report["pages"], strict=True):
+        assert [cause in warning for warning in seen["warnings"]] == [True] * bool(cause)
 
 
 def test_a_browser_that_will_not_do_is_named(project, site, chromium, tmp_path):
@@ -231,9 +247,9 @@ def test_connect_uses_the_session_and_closes_only_its_own_tab(project, site, tmp
                 with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/json") as reply:
                     return [tab["url"] for tab in json.load(reply) if tab["type"] == "page"]
 
-            site.cookies.clear()
+            site.received.clear()
             assert names(project.json("probe", site.at(), "--connect", port)) == [["hold_book"]]
-            assert set(site.cookies) == {"user=ada"}
+            assert {headers["Cookie"] for headers in site.received} == {"user=ada"}
             command = ["webmcp-lint", "probe", site.at("/silent"), "--connect", f"localhost:{port}"]
             with subprocess.Popen(command) as running:
                 until(lambda: "/silent" in site.requests)

@@ -26,6 +26,9 @@ def sitemap(*addresses, kind="url"):
     [
         ("localhost:5173", None, "http://localhost:5173/"),
         (" 127.0.0.1:80/a b ", None, "http://127.0.0.1/a%20b"),
+        ("5173", None, "http://localhost:5173/"),
+        ("web:3000/?next=http://a", None, "http://web:3000/?next=http://a"),
+        ("cart.html", "https://shop.example/app/", "https://shop.example/app/cart.html"),
         ("Shop.example/cart", None, "https://shop.example/cart"),
         ("/cart", "https://shop.example/", "https://shop.example/cart"),
         ("/cart", "https://shop.example/app?key=1", "https://shop.example/app/cart?key=1"),
@@ -59,7 +62,7 @@ def test_a_damaged_source_map_gives_a_place_or_none(mappings, line, column):
         (["."], "is a path, and no address"),
         (["index.html"], "is a path, and no address"),
         (["file:///etc/hostname"], "only http: and https:"),
-        (["http://"], "no valid address"),
+        (["http://ada:hunter2@localhost:99999"], "error: http://localhost:99999: this is no valid"),
         (["localhost", "--connect", "1", "--as-visitor"], "leave out"),
         (["localhost", "--source", "nowhere"], "no such file"),
         (["localhost", "--timeout", "nan"], "--timeout"),
@@ -97,6 +100,15 @@ def test_a_sitemap_is_read_to_its_limit_on_its_own_host(project, site):
     for path, cause in {"/": "no XML sitemap", "/no": "404", "/empty.xml": "no pages"}.items():
         done = site.run("--sitemap", path)
         assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+    assert names(site.json("/", "--sitemap", "/no", codes=[2])) == [[], ["hold_book"]]
+
+
+def test_a_previews_query_and_password_go_with_every_request(project, site):
+    project.write({"map.xml": sitemap("https://shop.example/a.html?b"), "a.html": page(register())})
+    base = site.at("/?key=1").replace("//", "//ada:hunter2@")
+    assert names(site.json("--base-url", base, "--sitemap", "./map.xml")) == [["hold_book"]]
+    assert site.requests[:2] == ["/map.xml?key=1", "/a.html?b&key=1"]
+    assert site.received[0]["Authorization"] == "Basic YWRhOmh1bnRlcjI="
 
 
 def test_a_password_in_an_address_is_not_shown(project, site):
@@ -112,14 +124,18 @@ def test_staging_is_compared_with_production(project, site):
     shared = register("find_books", shelf % "")
     project.write({"index.html": page(shared + register("hold_film")), "cart.html": page(shared)})
     project.write({"help.html": page(register("ask_us")), "old.html": page(register("hold_map"))})
-    site.run("/", "/cart.html", "/help.html", "/old.html", "--save", "production.json")
+    project.write({"late.html": page(register("hold_game") + register("hold_toy"))})
+    pages = ("/", "/cart.html", "/help.html", "/late.html")
+    site.run(*pages, "/old.html", "--save", "production.json")
     assert "Nothing changed" in project.run("diff", "production.json", "production.json").stdout
 
     project.write({"index.html": page(register("find_books", shelf % ", required: ['shelf']"))})
     project.write({"cart.html": page(register("pay_fine"))})
+    project.write({"late.html": page(register("hold_game") + "await fetch('silent');")})
     with serving(project, site.browser) as staging:
         staging.statuses["/help.html"] = 500
-        staging.run("/", "/cart.html", "/help.html", "--save", "staging.json")
+        staging.delays["/silent"] = 600
+        staging.run(*pages, "--save", "staging.json")
     done = project.run("diff", "production.json", "staging.json", "--format", "json")
     changes = json.loads(done.stdout)["changes"]
     assert [(change["kind"], change["tool"]) for change in changes] == [
@@ -128,6 +144,7 @@ def test_staging_is_compared_with_production(project, site):
         ("breaking", "hold_film"),
         ("unknown", "ask_us"),
         ("unknown", "hold_map"),
+        ("unknown", "hold_toy"),
         ("added", "pay_fine"),
     ]
     assert "no longer offered on `/cart.html`" in changes[0]["message"]

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
 
@@ -48,6 +48,11 @@ class Connection:
         if "error" in message:
             raise CommandError(message["error"].get("message", ""))
         return dict(message["result"])
+
+    def listen(self, until: float) -> None:
+        with suppress(TimeoutError):
+            while True:
+                self.receive(until)
 
     def receive(self, deadline: float) -> Json:
         """The next message, after the listener has seen it."""

@@ -1,7 +1,15 @@
-"""Why an address gave no page, in words."""
+"""What went wrong with a page, in words that follow its address."""
 
+import time
+from collections.abc import Iterator
+
+from webmcp_lint.browser.devtools import Connection
 from webmcp_lint.browser.recording import Recording
-from webmcp_lint.model.addresses import is_address
+from webmcp_lint.model import limits
+from webmcp_lint.model.addresses import is_address, without_password
+from webmcp_lint.model.product import LintError
+from webmcp_lint.model.surface import shorten
+from webmcp_lint.model.visits import Visit
 
 _SIGN_IN = "To check a page behind a sign-in, use --connect."
 _REASONS = {
@@ -15,6 +23,20 @@ _REASONS = {
     "ERR_CERT_": "the browser does not trust its certificate",
 }
 _PAGES = ("text/html", "application/xhtml+xml")
+_MOST_TOLD, _LONGEST = 3, 200
+
+
+def shown(address: str) -> str:
+    return shorten(without_password(address), _LONGEST)
+
+
+def lacks_webmcp(connection: Connection) -> LintError:
+    deadline = time.monotonic() + limits.READING_SECONDS
+    product = connection.call(deadline, "Browser.getVersion")["product"]
+    return LintError(
+        f"this browser ({product}) has no WebMCP, or a policy turns it off. "
+        "Update it, or name another with --browser PATH."
+    )
 
 
 def in_words(error: str) -> str:
@@ -25,13 +47,33 @@ def in_words(error: str) -> str:
 
 def of_response(recording: Recording) -> str | None:
     """What the top frame shows is then not the page that was asked for."""
-    response = recording.response
+    response = recording.responses.get(recording.loader, {})
     status = response.get("status", 0)
     if status >= 400 or status in (204, 205):
         answer = f"{status} {response['statusText']}".strip()
         return f"answered with the status {answer}" + f". {_SIGN_IN}" * (status in (401, 403))
     if response and response["mimeType"] not in _PAGES:
         return f"is {response['mimeType']}, and no HTML page"
-    if response and recording.top.address and not is_address(recording.top.address):
-        return "is no web page"
-    return "could not be loaded" if recording.is_unreachable else None
+    if recording.is_unreachable:
+        return in_words(recording.network_errors.get(recording.loader, "no reason is given"))
+    return None if is_address(recording.top.address or "http://") else "is no web page"
+
+
+def gaps(recording: Recording) -> Iterator[str]:
+    if awaited := recording.settling.awaited:
+        yield (
+            f"was still waiting for {shown(awaited[0])}, so tools that need it are missing. "
+            "--wait SECONDS waits longer."
+        )
+    elif not recording.settling.is_loaded:
+        yield "never fired `load`, so tools that wait for that are missing"
+
+
+def asides(recording: Recording, visit: Visit) -> Iterator[str]:
+    for kind, text in recording.dialogs.items():
+        if kind != "beforeunload":
+            yield f"opened a dialog, which was dismissed: {kind}({shorten(text)!r})"
+    has_cause = visit.failure or visit.rejections or visit.address in visit.obstacles
+    if not (has_cause or any(not offer.is_form for offer in visit.offers)):
+        for mishap in [*dict.fromkeys(recording.mishaps)][:_MOST_TOLD]:
+            yield f"has no tool from a script, and {shorten(mishap, _LONGEST)}"

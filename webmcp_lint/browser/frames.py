@@ -1,5 +1,6 @@
 """Asking a frame that has settled for its forms, and for what keeps it from offering tools."""
 
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -10,11 +11,14 @@ from webmcp_lint.browser.recording import Frame
 from webmcp_lint.model import standard
 from webmcp_lint.model.visits import FormIssue, Markup, Obstacle
 
+_LOOKS, _REGISTERING_SECONDS = 3, 0.2
+
 
 class FrameReader:
     """It works in a world of its own, where a page's polyfill or a changed built-in is not seen."""
 
     def __init__(self, connection: Connection, frame: Frame, address: str, deadline: float) -> None:
+        self._connection = connection
         self._frame = frame
         self._address = address
         self._ask = partial(_ask, connection, deadline, frame.session)
@@ -36,7 +40,20 @@ class FrameReader:
                 return Obstacle("header" if is_header else "allow")
         return None
 
-    def forms(self) -> tuple[list[Markup], list[FormIssue]]:
+    def forms(self, is_open: bool) -> tuple[list[Markup], list[FormIssue]]:
+        """The browser takes a new form in a later task, so it is not yet refused at first sight."""
+        for _ in range(_LOOKS):
+            before = self._frame.changes
+            markup, issues = self._forms_now()
+            registered = [one for one in markup if one.tool or not one.is_form]
+            if len(registered) == len(markup) or not is_open:
+                return markup, issues
+            self._connection.listen(time.monotonic() + _REGISTERING_SECONDS)
+            if self._frame.changes == before:
+                return markup, issues
+        return registered, issues
+
+    def _forms_now(self) -> tuple[list[Markup], list[FormIssue]]:
         tools = held_by(self._frame).values()
         forms = [tool["backendNodeId"] for tool in tools if "backendNodeId" in tool]
         # Chromium raises an issue again each time that it looks at the form.
@@ -55,7 +72,7 @@ class FrameReader:
         pairs = zip(raised, found["issues"], strict=True)
         return (
             [
-                Markup(it["html"], self._address, it.get("tool"))
+                Markup(it["html"], self._address, it["isForm"], it.get("tool"))
                 for it in found["markup"]
                 if it["html"]
             ],

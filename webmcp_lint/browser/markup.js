@@ -97,9 +97,10 @@ export default function read(count, ...nodes) {
     markup: [
       ...forms.map((form, index) => ({
         html: parts[index].map(whole).join(""),
+        isForm: true,
         tool: tools.has(form) ? attribute(form, "toolname") : null,
       })),
-      { html: strays.map((element) => written(element, tagOf(element), "")).join(""), tool: null },
+      { html: strays.map((it) => written(it, tagOf(it), "")).join(""), isForm: false },
     ],
     issues: nodes.slice(count).map((node) => {
       if (!node || !own(node, "isConnected")) return null;

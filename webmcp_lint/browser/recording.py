@@ -10,6 +10,7 @@ from typing import Any
 from webmcp_lint.browser.devtools import Connection, Json
 from webmcp_lint.browser.page_scripts import MARK, WATCH
 from webmcp_lint.browser.settling import Settling
+from webmcp_lint.model.addresses import without_password
 
 # What a page may wait for before it registers.
 _AWAITED = ("Document", "Script", "Fetch", "XHR")
@@ -43,6 +44,7 @@ class Frame:
     additions: Counter[str] = field(default_factory=Counter)
     calls: dict[int, Call] = field(default_factory=dict)
     issues: list[Json] = field(default_factory=list)
+    changes: int = 0
 
 
 def decoded(text: str | None) -> Any:
@@ -55,8 +57,13 @@ class Recording:
     def __init__(self, connection: Connection, top: str, session: str, quiet: float) -> None:
         self.frames = {top: Frame(top, session)}
         self.settling = Settling(quiet)
-        # The response that the top frame shows, or that it is about to.
-        self.response: Json = {}
+        # The navigation whose document the top frame shows, and where it ended.
+        self.loader = self.arrived_at = ""
+        # Of each navigation. One that gives a download, or no content, leaves the page as it is.
+        self.responses: dict[str, Json] = {}
+        self.network_errors: dict[str, str] = {}
+        # The page's uncaught errors and failed requests, in words.
+        self.mishaps: list[str] = []
         self.is_unreachable = self.has_crashed = False
         self.dialogs: dict[str, str] = {}
         self.documents: list[str] = []
@@ -105,6 +112,10 @@ class Recording:
                 self._frames_by_context[session, context["id"]] = frame
             case "Runtime", "consoleAPICalled":
                 self._of_console(event, session)
+            case "Runtime", "exceptionThrown" if session == self.top.session:
+                details = event["exceptionDetails"]
+                text = details.get("exception", {}).get("description") or details["text"]
+                self.mishaps.append("threw " + text.partition("\n")[0])
             case "Audits", "issueAdded":
                 issue = event["issue"]["details"].get("genericIssueDetails", {})
                 if issue.get("errorType", "").startswith("FormModelContext"):
@@ -114,6 +125,10 @@ class Recording:
             case "Target", "attachedToTarget":
                 if event["targetInfo"]["type"] == "iframe":
                     self.watch(event["sessionId"])
+                elif event["targetInfo"]["type"] == "worker":
+                    # The page may wait for what its worker fetches.
+                    self._sessions.add(event["sessionId"])
+                    self._connection.send("Network.enable", event["sessionId"])
                 self._connection.send("Runtime.runIfWaitingForDebugger", event["sessionId"])
             case "Inspector", "targetCrashed":
                 self.has_crashed |= session == self.top.session
@@ -155,6 +170,7 @@ class Recording:
             not frame.get("secureContextType", "").startswith("Insecure"),
         )
         if key == self._top:
+            self.loader, self.arrived_at, self.mishaps = frame["loaderId"], self.top.address, []
             self.is_unreachable = "unreachableUrl" in frame
             self.settling = Settling(self._quiet)
         elif "unreachableUrl" in frame:
@@ -167,24 +183,34 @@ class Recording:
             self._drop(child)
 
     def _of_network(self, name: str, event: Json) -> None:
-        key = event.get("requestId", "")
+        key, kind = event.get("requestId", ""), event.get("type")
         match name:
-            # A worker's script has no loader, and its end is told to the worker's session.
-            case "requestWillBeSent" if event.get("type") in _AWAITED and event["loaderId"]:
+            # A worker's own script has no loader, and its end may be told before we listen.
+            case "requestWillBeSent" if kind in _AWAITED and (
+                event["loaderId"] or kind != "Script"
+            ):
                 self.settling.request_sent(key, event["request"]["url"], event.get("frameId", ""))
-            case "responseReceived":
+            case "responseReceived" if kind in _AWAITED:
                 response = event["response"]
                 self.settling.request_answered(key)
-                if event["type"] == "Document" and event.get("frameId") == self._top:
-                    self.response = response
-                elif event["type"] in _AWAITED and response["mimeType"].endswith("json"):
+                if kind == "Document":
+                    self.responses[event["loaderId"]] = response
+                elif response["status"] >= 400:
+                    address = without_password(response["url"])
+                    self.mishaps.append(f"got the status {response['status']} for {address}")
+                elif response["mimeType"].endswith("json"):
                     self.documents.append(response["url"])
+            case "loadingFailed" if not event.get("canceled"):
+                self.network_errors[key] = event["errorText"]
+                if (failed := self.settling.request_ended(key)) and kind != "Document":
+                    self.mishaps.append(f"got {event['errorText']} for {without_password(failed)}")
             case "loadingFinished" | "loadingFailed":
                 self.settling.request_ended(key)
 
     def _of_tool(self, frame: Frame, tool: Json, is_added: bool) -> None:
         name = tool["name"]
         self.settling.tool_changed(name)
+        frame.changes += 1
         if is_added:
             frame.tools[name] = tool
             frame.additions[name] += 1

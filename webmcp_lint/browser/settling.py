@@ -49,9 +49,11 @@ class Settling:
         if key in self._requests:
             self._requests[key] = self._requests[key]._replace(is_answered=True)
 
-    def request_ended(self, key: str) -> None:
-        if self._requests.pop(key, None):
+    def request_ended(self, key: str) -> str | None:
+        """Its address, if it was waited for."""
+        if request := self._requests.pop(key, None):
             self.stirred()
+        return request.address if request else None
 
     def frame_gone(self, frame: str) -> None:
         self._requests = {k: r for k, r in self._requests.items() if r.frame != frame}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from webmcp_lint.browser.devtools import BrowserError, connection_to
 from webmcp_lint.browser.tab import Options, visit
+from webmcp_lint.engine.session import deep_stack
 from webmcp_lint.engine.signals import unwinding
 from webmcp_lint.model.addresses import without_password
 from webmcp_lint.model.visits import Visit
@@ -14,7 +15,7 @@ def tour(
     endpoint: str, addresses: Sequence[str], options: Options, progress: Progress
 ) -> list[Visit]:
     visits: list[Visit] = []
-    with unwinding(), connection_to(endpoint) as connection:
+    with unwinding(), deep_stack(), connection_to(endpoint) as connection:
         try:
             if options.is_ours:
                 connection.send("Browser.setDownloadBehavior", behavior="deny")

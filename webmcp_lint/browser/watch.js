@@ -78,16 +78,28 @@ export default function watch(mark, keys, longest) {
   }
 
   let latest = 0;
-  for (const name of ["setTimeout", "setInterval"]) {
-    page[name] = new Proxy(page[name], {
-      apply(start, self, given) {
-        const delay = typeof given[1] === "number" ? given[1] : 0;
-        if (delay <= longest && now() + delay > latest + 50) {
-          latest = now() + delay;
-          tell({ timer: delay });
-        }
-        return apply(start, self, given);
-      },
-    });
+  /** @param {unknown} given A timer's milliseconds. */
+  function tellOfTimer(given) {
+    const delay = typeof given === "number" ? given : 0;
+    if (delay > longest || now() + delay <= latest + 50) return;
+    latest = now() + delay;
+    tell({ timer: delay });
   }
+  page.setTimeout = new Proxy(page.setTimeout, {
+    apply(start, self, given) {
+      tellOfTimer(given[1]);
+      return apply(start, self, given);
+    },
+  });
+  page.setInterval = new Proxy(page.setInterval, {
+    apply(start, self, [callback, delay, ...rest]) {
+      /** @this {unknown} @param {...unknown} given */
+      function tick(...given) {
+        tellOfTimer(delay);
+        return apply(callback, this, given);
+      }
+      tellOfTimer(delay);
+      return apply(start, self, [typeof callback === "function" ? tick : callback, delay, ...rest]);
+    },
+  });
 }

@@ -15,6 +15,7 @@ from webmcp_lint.cli.verdict import Bar
 from webmcp_lint.config.settings import Config, Configs, Flags
 from webmcp_lint.engine.session import Session
 from webmcp_lint.model import limits
+from webmcp_lint.model.product import LintError
 from webmcp_lint.model.visits import Visit
 from webmcp_lint.probe.baseline import ProbeBaseline
 from webmcp_lint.probe.itinerary import Itinerary
@@ -102,7 +103,9 @@ def command(**given: Any) -> int:
     )
     with common.progress_line() as progress:
         session = Session(request.source, flags, progress=progress, configs=configs)
-        addresses = itinerary.resolve(home.probe, lambda text: common.tell(f"warning: {text}"))
+        addresses, unread = itinerary.resolve(home.probe, request.timeout, _warn)
+        if not addresses:
+            raise LintError(f"{unread[0].asked}: {unread[0].failure}")
         with _browser(request) as endpoint:
             # These imports and the reading of the source take place while the browser starts.
             from webmcp_lint.browser.tab import Options
@@ -118,7 +121,7 @@ def command(**given: Any) -> int:
                 has_flag=not (request.connect or request.as_visitor),
                 with_source_maps=bool(request.source),
             )
-            visits = tour(endpoint(), addresses, options, progress)
+            visits = unread + tour(endpoint(), addresses, options, progress)
         results = Results(visits, session, sources, home)
     outcome = results.outcome
     if baseline:
@@ -170,9 +173,13 @@ def _browser(request: _Request) -> Iterator[Callable[[], str]]:
 
 def _tell_of(visits: Sequence[Visit]) -> None:
     for visit in visits:
-        if visit.address != visit.asked:
-            common.tell(f"warning: {visit.asked}: redirected to {visit.address}")
+        if visit.was_redirected:
+            _warn(f"{visit.asked}: redirected to {visit.address}")
         for warning in visit.warnings:
-            common.tell(f"warning: {visit.address}: {warning}")
+            _warn(f"{visit.address}: {warning}")
         if visit.failure:
             common.tell(f"error: {visit.address}: {visit.failure}")
+
+
+def _warn(text: str) -> None:
+    common.tell(f"warning: {text}")

@@ -1,5 +1,6 @@
 """Web addresses, where they stand in the place of a file's path."""
 
+import re
 from urllib.parse import urlsplit
 
 
@@ -19,5 +20,4 @@ def origin_of(address: str) -> str:
 
 
 def without_password(address: str) -> str:
-    parts = urlsplit(address)
-    return address.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
+    return re.sub(r"^([^/?#]*//)?[^/?#]*@", r"\1", address)

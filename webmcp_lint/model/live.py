@@ -21,6 +21,8 @@ class Refusal(NamedTuple):
     obstacle: Obstacle | None = None
     # The call, where `span` is the definition.
     call: Span | None = None
+    # For a form: its frame has another tool of that name.
+    is_taken: bool = False
 
 
 class BlockedPage(NamedTuple):

@@ -51,6 +51,7 @@ class Markup(NamedTuple):
 
     html: str
     frame: str
+    is_form: bool
     # The tool that the browser made of it.
     tool: str | None
 
@@ -76,6 +77,11 @@ class Obstacle(NamedTuple):
     # Chromium's verdict on each of the page's origin-trial tokens for WebMCP, such as `Expired`.
     tokens: tuple[str, ...] = ()
 
+    @property
+    def is_policy(self) -> bool:
+        """The frame has the API, and may not use it."""
+        return self.cause in ("header", "allow")
+
 
 class Visit(NamedTuple):
     asked: str
@@ -83,7 +89,11 @@ class Visit(NamedTuple):
     address: str
     # Why the page was not checked, or only as far as it had come.
     failure: str | None = None
-    warnings: tuple[str, ...] = ()
+    was_redirected: bool = False
+    # Why it may have more tools than were seen.
+    gaps: tuple[str, ...] = ()
+    # What else the user should know, such as that it opened a dialog.
+    asides: tuple[str, ...] = ()
     offers: tuple[Offer, ...] = ()
     rejections: tuple[Rejection, ...] = ()
     markup: tuple[Markup, ...] = ()
@@ -92,3 +102,11 @@ class Visit(NamedTuple):
     obstacles: Mapping[str, Obstacle] = {}
     # The addresses of the JSON documents that it loaded.
     documents: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self.asides, *self.gaps)
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.failure or self.gaps)

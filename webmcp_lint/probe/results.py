@@ -26,7 +26,7 @@ class Results:
         self._session = session
         self._home = home
         self._has_source = bool(session.project.folders or session.project.named_files)
-        self._routes = {route_of(visit.address) for visit in visits if not visit.failure}
+        self._routes = {route_of(visit.address) for visit in visits if visit.is_whole}
         with deep_stack():
             site = Site(visits, sources, session.project)
             judge = SiteJudge(site, session, home)
@@ -42,21 +42,23 @@ class Results:
         )
 
     def saved_list(self, root: str) -> Json:
-        """A page that failed is a place that could not be read, so `diff` calls nothing removed."""
+        """A page that was not seen whole does not count as probed, so `diff` calls nothing gone."""
         failed = [
-            Problem("unresolved", f"This page {visit.failure}", at_address(visit.asked))
-            for visit in self._visits
-            if visit.failure
+            Problem("unresolved", f"This page {v.failure or v.gaps[0]}", at_address(v.asked))
+            for v in self._visits
+            if not v.is_whole
         ]
         with deep_stack():
             found = listing(self.outcome.inventory._replace(problems=failed), root)
         loaded = [visit for visit in self._visits if not visit.failure]
         found["summary"]["pages"] = len({visit.address for visit in loaded})
-        return found | {"probed": sorted({a for v in loaded for a in (v.asked, v.address)})}
+        return found | {
+            "probed": sorted({a for v in loaded if v.is_whole for a in (v.asked, v.address)})
+        }
 
     def covers(self, entry: Identity) -> bool:
         """Whether this run would have seen the finding that a baseline's entry stands for."""
-        is_whole = self._has_source and not any(visit.failure for visit in self._visits)
+        is_whole = self._has_source and all(visit.is_whole for visit in self._visits)
         has_run = self._session.every_rule_runs or entry.rule in self._home.settings("").active
         return has_run and (entry.file in self._routes if entry.file else is_whole)
 

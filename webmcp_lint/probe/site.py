@@ -142,17 +142,15 @@ class Site:
         is_taken = any(
             (o.definition["name"], o.frame) == (form.name, markup.frame) for o in visit.offers
         )
-        is_forbidden = obstacle and obstacle.cause in ("header", "allow")
         is_whole = form.description is not None and standard.NAME_PATTERN.fullmatch(form.name or "")
         if not self._is_new(form.name, form.description, is_taken, obstacle):
             return form.name
         if not is_whole:
             self.broken_forms.append(form)
             self.first_pages[id(form)] = visit.address
-        elif is_taken or (is_forbidden and visit.address not in visit.obstacles):
-            self._add(
-                [Refusal(form.span_of_name, form.name, "", "", visit.address, obstacle)], visit
-            )
+        elif visit.address not in visit.obstacles and (not obstacle or obstacle.is_policy):
+            refusal = Refusal(form.span_of_name, form.name, "", "", visit.address, obstacle)
+            self._add([refusal._replace(is_taken=is_taken)], visit)
         return form.name
 
     def _add_attributes(self, seen: Sequence[Fact], form: Tool | None, visit: Visit) -> None:

@@ -30,7 +30,8 @@ def lines_of(text: str) -> list[str]:
 
 
 def json_text(data: Any) -> str:
-    return json.dumps(data, indent=2).replace("##[", "##\\u005b").replace("\x7f", "\\u007f") + "\n"
+    text = json.dumps(data, indent=2).replace("\x7f", "\\u007f")
+    return re.sub(r"(##(?:vso)?)\[", r"\1\\u005b", text) + "\n"
 
 
 def markdown(text: str) -> str:

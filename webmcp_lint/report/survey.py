@@ -32,6 +32,7 @@ def _seen_on(visit: Visit) -> Iterator[str]:
     yield from [f"{len(visit.rejections):,} refused"] * bool(visit.rejections)
     yield from [counted(len(visit.form_issues), "form issue")] * bool(visit.form_issues)
     yield from ["blocked"] * (visit.address in visit.obstacles)
+    yield from ["perhaps not all"] * bool(visit.gaps)
     yield from ["failed"] * bool(visit.failure)
 
 

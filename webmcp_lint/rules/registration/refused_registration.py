@@ -31,9 +31,9 @@ _FOR_A_FRAME = {
 def check(refusal: Refusal, context: Context) -> Iterator[Report]:
     """The browser refused a tool on a running page.
 
-    The finding gives the browser's own reason, even if the page catches the error. A form whose
-    name is taken, or that stands in a frame without `allow="tools"`, is refused without a word,
-    and is reported too.
+    The finding gives the browser's own reason, even if the page catches the error. A form is
+    refused without a word, and is reported too: its name may be taken, or may have been when the
+    form was added, or its frame may lack `allow="tools"`.
 
     A tool that the page itself withdraws by its signal, as under React's `StrictMode`, is left
     alone. Where a whole page can offer no tools, there is one `blocked-page` in place of these.
@@ -74,7 +74,13 @@ def _explained(refusal: Refusal) -> tuple[str, str]:
     if not refusal.error:
         if for_frame:
             return "a permissions policy keeps this form's frame from offering tools", for_frame
-        return "another tool has this form's name", "Rename one, or offer just one of them."
+        if refusal.is_taken:
+            return "another tool has this form's name", "Rename one, or offer just one of them."
+        return (
+            "it made no tool of this form, and gives no reason",
+            "Remove an earlier form of this name before this one is added, and do not serve the "
+            "page with `Origin-Agent-Cluster: ?0`.",
+        )
     if refusal.error == "AbortError":
         return "its signal was already aborted", "Pass the signal of a new AbortController."
     words = refusal.reason.removeprefix("Failed to execute 'registerTool' on 'ModelContext': ")
