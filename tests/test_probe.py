@@ -6,6 +6,7 @@ import re
 import pytest
 from helpers import ROOT, definition, examples, register
 from probing import INSECURE_HOST, browser_script, form, found, names, page
+from rendering import bundle_script
 from test_trial_tokens import SIGN, meta, token
 
 from webmcp_lint.rules.catalog import built_in_rules
@@ -84,6 +85,15 @@ def test_a_tool_that_the_page_withdraws_is_no_refusal(project, site):
     project.write({"index.html": page(twice)})
     report = site.json("/", "--select", "registration")
     assert (names(report), found(report)) == ([["hold_book"]], [])
+
+
+@pytest.mark.parametrize("version", ["4.0.0", "5.1.0"])
+def test_a_refusal_behind_a_polyfill_is_told_once(project, site, need, version):
+    calls = register() + attempt(definition()) + attempt(definition("a b"))
+    code = f"import 'mcp-b-global-{version}'; (async () => {{ {calls} }})();"
+    bundle_script(project, need("node"), code)
+    report = site.json("/", "--select", "registration")
+    assert (names(report), found(report, "tool")) == ([["hold_book"]], [("a b",), ("hold_book",)])
 
 
 def test_the_page_behaves_as_it_does_unwatched(project, site):

@@ -108,14 +108,25 @@ await document.modelContext.registerTool({
         "export const schema = {\n  type: 'object',\n  required: ['%s'], properties: {a: {}} };"
     )
     project.write({"src/tools.js": code, "src/schema.js": schema % "a"})
-    project.write({"live/tools.js": code, "live/schema.js": schema % "b"})
+    project.write(
+        {"live/tools.js": code, "live/schema.js": (schema % "b").replace("{}", "{type: 1}")}
+    )
     project.write({"index.html": page("import './live/tools.js';", "<title>TODO</title>")})
-    report = site.json("/", "--source", "src", "--select", "vague-description,unknown-required")
+    report = site.json(
+        "/",
+        "--source",
+        "src",
+        "--select",
+        "vague-description,schema",
+        "--ignore",
+        "missing-property-description",
+    )
     assert found(report, "rule", "file", "line") == [
+        ("invalid-schema", "src/schema.js", 3),
         ("unknown-required", "src/schema.js", 3),
         ("vague-description", "src/tools.js", 4),
     ]
-    assert ["another version" in f["help"] for f in report["findings"]] == [True, False]
+    assert ["another version" in f["help"] for f in report["findings"]] == [True, True, False]
 
 
 def test_namesakes_are_told_apart_by_their_pages(project, site):
@@ -123,6 +134,30 @@ def test_namesakes_are_told_apart_by_their_pages(project, site):
     project.write({"a.html": markup.replace("title>", "year>"), "b.html": f"\n{markup}"})
     report = site.json("/b.html", "--source", ".")
     assert found(report, "rule", "file", "line") == [("missing-property-description", "b.html", 2)]
+
+
+def test_a_computed_name_is_traced_to_its_definition(project, site):
+    code = """const kind = document.title;
+await document.modelContext.registerTool({
+  name: `find_${kind}`, description: `Look for ${kind} on the shelves.`, execute() {},
+  inputSchema: { type: "object", properties: { zzz: { type: "string" } } },
+});"""
+    markup = (
+        '<form toolname="hold_{{ kind }}" tooldescription="Keep {{ kind }} at the desk for a day.">'
+    )
+    markup += "\n<input name=yyy></form>"
+    project.write({"src/tools.js": code, "src/form.twig": markup})
+    rendered = markup.replace("{{ kind }}", "maps")
+    project.write(
+        {"index.html": page("import './src/tools.js';", f"<title>maps</title>{rendered}")}
+    )
+    flags = ("--source", "src", "--select", "missing-property-description")
+    assert found(site.json("/", *flags), "tool", "file", "line") == [
+        ("find_maps", "src/tools.js", 4),
+        ("hold_maps", "src/form.twig", 2),
+    ]
+    project.run("src", "--baseline", "known.json", "--update-baseline")
+    assert found(site.json("/", *flags, "--baseline", "known.json")) == []
 
 
 def test_a_fetched_tool_is_shown_in_its_document(project, site):
@@ -135,13 +170,15 @@ for (const { get } of Object.values(paths)) {
 }"""
     parameter = {"name": "shelf", "in": "query", "schema": {"type": "text"}}
     operation = {"operationId": "find_books", "summary": "TODO", "parameters": [parameter]}
-    text = json.dumps({"paths": {"/books": {"get": operation}}}, indent=1)
+    unnamed = {"summary": "List the films.", "parameters": []}
+    text = json.dumps({"paths": {"/a": {"get": operation}, "/b": {"get": unnamed}}}, indent=1)
     project.write({"index.html": page(code), "api/openapi.json": text, "api/other.json": text})
-    report = site.json("/", "--source", ".", "--select", "vague-description,invalid-schema")
+    report = site.json("/", "--source", ".", "--select", "description,invalid-schema,registration")
     lines = text.splitlines()
     assert {(f["file"], lines[f["line"] - 1].strip()) for f in report["findings"]} == {
         ("api/openapi.json", '"summary": "TODO",'),
         ("api/openapi.json", '"type": "text"'),
+        ("api/openapi.json", '"summary": "List the films.",'),
     }
     assert report["comparison"]["browser_only"] == ["find_books"]
 
@@ -174,7 +211,7 @@ def test_comments_and_overrides_of_the_source_apply(project, site):
     files = {
         "a.js": f"// webmcp-lint-disable-next-line vague-description\n{vague('hold_a')}",
         "b.js": vague("hold_b"),
-        "d.js": f"try {{ {register('a b')} }} catch {{}} // webmcp-lint-disable-file",
+        "d.js": f"// webmcp-lint-disable-next-line invalid-name\n{register('a b')}",
     }
     config = "overrides: [{ files: b.js, rules: { vague-description: error } }]"
     project.write(files | {".webmcp-lint.yaml": config})
@@ -193,7 +230,8 @@ def test_check_and_probe_share_a_baseline(project, site, tmp_path):
     project.write({"index.html": page(code + refused), "other.html": page(register("c d"))})
     project.run(*flags, "--update-baseline")
     of_check = json.loads(project.read("known.json"))
-    assert found(site.json("/", "--source", "index.html", *flags)) == ["refused-registration"]
+    assert found(site.json("/", "--source", "index.html", *flags)) == []
+    assert found(site.json("/", *flags)) == ["refused-registration", "unknown-required"]
 
     assert site.run("/", "/other.html", *flags, "--update-baseline").returncode == 0
     both = project.read("known.json")

@@ -9,6 +9,7 @@ from webmcp_lint.browser.recording import Recording
 
 # A page that takes longer to answer was at work, and may have more to do.
 _BUSY_SECONDS = 0.1
+_LONGER = "--timeout SECONDS waits longer."
 
 
 class Loading:
@@ -29,7 +30,7 @@ class Loading:
         except CommandError as error:
             return f"could not be opened: {error}"
         except TimeoutError:
-            return f"gave no answer in {self._limit}"
+            return f"gave no answer in {self._limit}. {_LONGER}"
         self._recording.loader = self._recording.loader or answer.get("loaderId", "")
         if answer.get("isDownload"):
             return "is a file to download, and no HTML page"
@@ -69,13 +70,13 @@ class Loading:
         settling = self._recording.settling
         if not settling.is_parsed:
             waited = "".join(f", waiting for {shown(address)}" for address in settling.awaited[:1])
-            return f"did not finish loading in {self._limit}{waited}"
+            return f"did not finish loading in {self._limit}{waited}. {_LONGER}"
         try:
             self._ping(time.monotonic() + 1)
         except TimeoutError:
             return f"hangs: a script or a dialog still held it after {self._limit}"
         is_waiting = settling.awaited or not settling.is_loaded
-        return None if is_waiting else f"had not settled after {self._limit}"
+        return None if is_waiting else f"had not settled after {self._limit}. {_LONGER}"
 
     def _ping(self, deadline: float) -> None:
         with suppress(CommandError):  # it is between two documents

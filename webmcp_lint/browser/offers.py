@@ -1,7 +1,7 @@
 """The tools and the refusals of one frame, from the browser's word and the watcher's."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from webmcp_lint.browser.devtools import Json
 from webmcp_lint.browser.recording import Call, Frame, decoded
@@ -31,7 +31,8 @@ def held_by(frame: Frame) -> dict[str, Json]:
 
 
 def offers_in(frame: Frame, address: str, stack_of: StackReader) -> list[Offer]:
-    accepted = {_text(c.fields.get("name")): c for c in frame.calls.values() if not c.failure}
+    calls = (call for call in frame.calls.values() if not (call.failure or call.is_polyfills))
+    accepted = {_text(call.fields.get("name")): call for call in calls}
     offers = []
     for name, tool in held_by(frame).items():
         is_form = "backendNodeId" in tool
@@ -64,9 +65,10 @@ def _with_options(offer: Offer, call: Call) -> Offer:
     )
 
 
-def rejections_in(frame: Frame, address: str, stack_of: StackReader) -> Iterator[Rejection]:
-    # Reading a script lets more events in.
-    for call in list(frame.calls.values()):
+def rejections_in(frame: Frame, address: str, stack_of: StackReader) -> list[Rejection]:
+    """Each once, however often it was tried. A polyfill's counts if the browser had no say."""
+    found: dict[tuple[str | None, ...], Rejection] = {}
+    for call in sorted(frame.calls.values(), key=lambda call: call.is_polyfills):
         if not call.failure:
             continue
         name, description = (_text(call.fields.get(key)) for key in ("name", "description"))
@@ -76,9 +78,15 @@ def rejections_in(frame: Frame, address: str, stack_of: StackReader) -> Iterator
             if not decoded(call.news.get("isAborted")) or name in frame.additions:
                 continue
             error = "AbortError"
-        yield Rejection(
-            name, description, error or "Error", reason or "", address, stack_of(call.stack)
-        )
+        if not (call.is_polyfills and any(key[:2] == (name, description) for key in found)):
+            found.setdefault(
+                (name, description, error, reason),
+                Rejection(
+                    *(name, description, error or "Error", reason or ""),
+                    *(address, stack_of(call.stack), call.is_polyfills),
+                ),
+            )
+    return [*found.values()]
 
 
 def _text(value: object) -> str | None:

@@ -21,8 +21,7 @@ class Reading:
         self._connection = connection
         self._recording = recording
         self._visit = visit
-        # A page that has failed is asked nothing, and gives only what its events have told.
-        self._deadline = time.monotonic() + limits.READING_SECONDS * (not visit.failure)
+        self._deadline = time.monotonic() + limits.READING_SECONDS
         self._stacks = Stacks(connection, recording, self._deadline, with_maps)
 
     def of_every_frame(self) -> Visit:
@@ -36,24 +35,8 @@ class Reading:
 
     def _read(self, frame: Frame, is_top: bool) -> None:
         address = self._visit.address if is_top else self._address_of(frame)
-        obstacle = None
-        try:
-            reader = FrameReader(self._connection, frame, address, self._deadline)
-            obstacle = reader.obstacle()
-            self._note(obstacle, address, is_top)
-            markup, issues = reader.forms(is_open=not obstacle)
-            self._visit = self._visit._replace(
-                markup=(*self._visit.markup, *markup),
-                form_issues=(*self._visit.form_issues, *issues),
-            )
-        except (CommandError, TimeoutError) as error:
-            why = str(error) or f"it gave no answer in {limits.READING_SECONDS} s"
-            if is_top:
-                failure = self._visit.failure or f"could not be read: {why}"
-                self._visit = self._visit._replace(failure=failure)
-            elif not self._visit.failure and frame is self._recording.frames.get(frame.id):
-                gap = f"has a frame that could not be read, {shown(address)}: {why}"
-                self._visit = self._visit._replace(gaps=(*self._visit.gaps, gap))
+        # The markup of a page that has failed may be half there.
+        obstacle = None if self._visit.failure else self._ask(frame, address, is_top)
         stack_of = partial(self._stacks.read, frame)
         # Without the API, the watcher can only have seen a polyfill.
         has_api = not obstacle or obstacle.is_policy
@@ -63,12 +46,29 @@ class Reading:
             rejections=(*self._visit.rejections, *rejections),
         )
 
-    def _note(self, obstacle: Obstacle | None, address: str, is_top: bool) -> None:
+    def _ask(self, frame: Frame, address: str, is_top: bool) -> Obstacle | None:
+        try:
+            reader = FrameReader(self._connection, frame, address, self._deadline)
+            obstacle = reader.obstacle()
+            markup, issues = reader.forms(is_open=not obstacle)
+        except (CommandError, TimeoutError) as error:
+            why = str(error) or f"it gave no answer in {limits.READING_SECONDS} s"
+            if is_top:
+                self._visit = self._visit._replace(failure=f"could not be read: {why}")
+            elif frame is self._recording.frames.get(frame.id):
+                gap = f"has a frame that could not be read, {shown(address)}: {why}"
+                self._visit = self._visit._replace(gaps=(*self._visit.gaps, gap))
+            return None
         # A frame may have its page's address, and then says nothing of the page.
-        if obstacle and (is_top or address != self._visit.address):
-            self._visit = self._visit._replace(
-                obstacles={**self._visit.obstacles, address: obstacle}
-            )
+        noted = (
+            {address: obstacle} if obstacle and (is_top or address != self._visit.address) else {}
+        )
+        self._visit = self._visit._replace(
+            obstacles={**self._visit.obstacles, **noted},
+            markup=(*self._visit.markup, *markup),
+            form_issues=(*self._visit.form_issues, *issues),
+        )
+        return obstacle
 
     def _address_of(self, frame: Frame) -> str:
         """A blank frame, or one with a `srcdoc`, goes by the document around it."""

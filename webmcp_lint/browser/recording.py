@@ -25,6 +25,10 @@ class Call:
     failure: Json | None = None
 
     @property
+    def is_polyfills(self) -> bool:
+        return self.news.get("isPolyfill") is True
+
+    @property
     def fields(self) -> Json:
         return {key: decoded(text) for key, text in self.news["fields"].items()}
 

@@ -42,38 +42,58 @@ export default function watch(mark, keys, longest) {
   }
 
   let calls = 0;
-  /** @param {Function} register @param {unknown} context @param {any[]} given */
-  function registerAndTell(register, context, given) {
-    const call = ++calls;
-    const result = apply(register, context, given);
-    const [tool, options] = given;
-    tell({ call, ...describe(tool, options) });
-    if (!(result instanceof Promise)) return result;
-    // The page gets a promise that fails as the browser's does, so an unhandled one stays so.
-    return apply(then, result, [
-      undefined,
-      (/** @type {any} */ error) => {
-        tell({
-          failed: call,
-          error: asJson(() => error.name),
-          reason: asJson(() => error.message ?? String(error)),
-          isAbort: asJson(() => options.signal.aborted && options.signal.reason === error),
-        });
-        throw error;
+  const watched = new WeakSet();
+  /** @param {any} owner @param {boolean} isPolyfill */
+  function wrapMethodOf(owner, isPolyfill) {
+    if (typeof owner?.registerTool !== "function" || watched.has(owner.registerTool)) return;
+    const wrapper = new Proxy(owner.registerTool, {
+      apply(register, context, given) {
+        const call = ++calls;
+        const [tool, options] = given;
+        const started = () => tell({ call, isPolyfill, ...describe(tool, options) });
+        /** @param {any} error */
+        function failed(error) {
+          tell({
+            failed: call,
+            error: asJson(() => error.name),
+            reason: asJson(() => error.message ?? String(error)),
+            isAbort: asJson(() => options.signal.aborted && options.signal.reason === error),
+          });
+          throw error;
+        }
+        let result;
+        try {
+          result = apply(register, context, given);
+        } catch (error) {
+          started();
+          failed(error);
+        }
+        started();
+        // The page gets a promise that fails as the first does, so an unhandled one stays so.
+        return result instanceof Promise ? apply(then, result, [undefined, failed]) : result;
       },
-    ]);
+    });
+    watched.add(wrapper);
+    Reflect.set(owner, "registerTool", wrapper);
   }
 
-  function wrapRegisterTool() {
-    const api = page.ModelContext?.prototype;
-    if (!api?.registerTool) return false;
-    api.registerTool = new Proxy(api.registerTool, { apply: registerAndTell });
-    return true;
+  // A polyfill may put itself in front of the browser, and refuse a tool before the browser can.
+  Object.defineProperty = new Proxy(Object.defineProperty, {
+    apply(define, self, given) {
+      const [owner, key, descriptor] = given;
+      if (key === "modelContext" && owner === document) wrapMethodOf(descriptor?.value, true);
+      return apply(define, self, given);
+    },
+  });
+
+  function wrapBrowsersOwn() {
+    wrapMethodOf(page.ModelContext?.prototype, false);
+    return "ModelContext" in page;
   }
-  if (!wrapRegisterTool()) {
+  if (!wrapBrowsersOwn()) {
     // An origin-trial token in a <meta> brings the API later.
     new MutationObserver((_, observer) => {
-      if (wrapRegisterTool()) observer.disconnect();
+      if (wrapBrowsersOwn()) observer.disconnect();
     }).observe(document, { childList: true, subtree: true });
   }
 

@@ -23,6 +23,9 @@ class Refusal(NamedTuple):
     call: Span | None = None
     # For a form: its frame has another tool of that name.
     is_taken: bool = False
+    is_by_polyfill: bool = False
+    # It tells a tool with no name from others.
+    description: str | None = None
 
 
 class BlockedPage(NamedTuple):

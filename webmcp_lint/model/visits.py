@@ -43,7 +43,9 @@ class Rejection(NamedTuple):
     error: str
     reason: str
     frame: str
-    stack: tuple[Caller, ...] = ()
+    stack: tuple[Caller, ...]
+    # It stood in front of the browser, which never got the call.
+    is_by_polyfill: bool
 
 
 class Markup(NamedTuple):

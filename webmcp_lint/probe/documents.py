@@ -6,7 +6,6 @@ from functools import cache, cached_property
 from urllib.parse import unquote, urlsplit
 
 from webmcp_lint.evaluate import Evaluator, Freezer, json_value
-from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import (
     Member,
     Object,
@@ -32,15 +31,26 @@ class Documents:
         self._project = project
         self._index_of = cache(self._read)
 
-    def entry_for(self, tool: Tool, fetched: Sequence[str]) -> Object | None:
-        """The one that has the tool's name and its description, under the standard's keys."""
-        names = {os.path.basename(unquote(urlsplit(address).path)) for address in fetched}
+    def entry_for(
+        self,
+        name: str | None,
+        description: str | None,
+        schema: Value | None,
+        fetched: Sequence[str],
+    ) -> Object | None:
+        """The one that has this name and this description, under the standard's keys."""
+        files = {os.path.basename(unquote(urlsplit(address).path)) for address in fetched}
         found = [
-            _as_definition(tool, entry, name, description)
-            for path in self._paths
-            if os.path.basename(path) in names
-            for entry, name in self._index_of(path).get(tool.name or "", [])
-            if (description := _describing(entry, tool.description or "", name))
+            _as_definition(schema, entry, naming, describing)
+            for path in (self._paths if files else ())
+            if os.path.basename(path) in files
+            for entry, naming in self._index_of(path).get(name or description or "", [])
+            # A tool that is refused may lack either.
+            if (
+                describing := _describing(entry, description, naming)
+                if name and description
+                else naming
+            )
         ]
         return found[0] if len(found) == 1 else None
 
@@ -82,14 +92,16 @@ def _describing(entry: Object, description: str, name: Member) -> Member | None:
     return None
 
 
-def _as_definition(tool: Tool, entry: Object, name: Member, description: Member) -> Object:
+def _as_definition(
+    schema: Value | None, entry: Object, name: Member, description: Member
+) -> Object:
     members = {**entry.members, "name": name, "description": description}
-    schema = to_json(tool.input_schema)
-    copies = (m for m in _members_in(entry) if schema and to_json(m.value) == schema)
+    sent = to_json(schema)
+    copies = (m for m in _members_in(entry) if sent and to_json(m.value) == sent)
     if whole := members.get("inputSchema") or next(copies, None):
         members["inputSchema"] = whole
     else:
-        members["inputSchema"] = _holding("properties", _parameters(tool, entry, name), name)
+        members["inputSchema"] = _holding("properties", _parameters(schema, entry, name), name)
     return entry._replace(members=members)
 
 
@@ -97,11 +109,11 @@ def _members_in(entry: Object) -> Iterator[Member]:
     return (member for value in walk(entry) for member in members_of(value).values())
 
 
-def _parameters(tool: Tool, entry: Object, at: Member) -> Member:
+def _parameters(schema: Value | None, entry: Object, at: Member) -> Member:
     """The page has put the schema together, as from OpenAPI's list of parameters."""
-    index, schema = _by_text(entry), members_of(tool.input_schema).get("properties")
+    index, properties = _by_text(entry), members_of(schema).get("properties")
     members = {}
-    for key in members_of(schema.value if schema else None):
+    for key in members_of(properties.value if properties else None):
         if len(index.get(key, [])) == 1:
             holder, member = index[key][0]
             inner = {**members_of(holder.get("schema")), **holder.members}

@@ -1,7 +1,7 @@
 """Giving a tool that the browser got the places that its parts have in the source."""
 
 from webmcp_lint.model.forms import Field, Form
-from webmcp_lint.model.spans import Span
+from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import (
     Array,
@@ -13,7 +13,7 @@ from webmcp_lint.model.values import (
     text_of,
     to_json,
 )
-from webmcp_lint.probe.received import Received
+from webmcp_lint.probe.received import Received, shown_at
 
 
 class Graft:
@@ -22,7 +22,16 @@ class Graft:
 
     def __init__(self) -> None:
         # Where the source says something else than the page.
-        self.differences: set[Span] = set()
+        self._differences: set[Span] = set()
+        # The parts of received text that the source surely lacks.
+        self._additions: dict[SourceFile, list[Span]] = {}
+
+    def differs(self, span: Span) -> bool:
+        """Whether the source says something else at the place of a finding."""
+        added = self._additions.get(span.file, [])
+        return shown_at(span).at_start() in self._differences or any(
+            a.contains(span) for a in added
+        )
 
     def tool(self, seen: Tool, written: Tool) -> Tool:
         definition = self.object(seen.definition, written.definition, written.span)
@@ -46,11 +55,17 @@ class Graft:
             for key, member in seen.members.items()
         }
         # Rules go easy on what a library has made, and that must then be what the library makes.
-        is_derived = seen.derived or (written.derived and _has_all(to_json(seen), to_json(written)))
+        is_derived = seen.derived or (written.derived and has_all(to_json(seen), to_json(written)))
+        for key in seen.members.keys() - written.members.keys():
+            if not (written.open or is_derived):
+                self._add(seen.members[key].span)
         gone = (m for key, m in written.members.items() if key not in seen.members)
         if any(isinstance(m.value, Const | Array | Object) and not m.possible for m in gone):
-            self.differences.add(written.span.at_start())
+            self._differences.add(written.span.at_start())
         return seen._replace(members=members, span=written.span, derived=is_derived)
+
+    def _add(self, span: Span) -> None:
+        self._additions.setdefault(span.file, []).append(span)
 
     def _member(self, seen: Member, written: Member | None, home: Span) -> Member:
         if written is None:
@@ -61,9 +76,10 @@ class Graft:
             _stand_in(seen.value.span, written.span.first_line() if is_own else home)
         elif type(seen.value) is not type(written.value):
             _stand_in(seen.value.span, written.span.first_line())
+            self._add(seen.value.span)
         value = self._value(seen.value, written.value, home)
-        if value.span.at_start() in self.differences:
-            self.differences.add(written.key_span.at_start())
+        if value.span.at_start() in self._differences:
+            self._differences.add(written.key_span.at_start())
         faults = seen.faults and (written.faults or seen.faults)
         return Member(written.key_span, value, written.span, faults=faults)
 
@@ -72,7 +88,7 @@ class Graft:
             case Const(), Const() if seen.value == written.value:
                 return written._replace(value=seen.value)
             case Const(), Const():
-                self.differences.add(written.span.at_start())
+                self._differences.add(written.span.at_start())
                 _stand_in(seen.span, written.span)
             case Object() as mine, Object() as theirs:
                 _stand_in(seen.span, written.span.first_line())
@@ -95,12 +111,12 @@ class Graft:
         )
 
 
-def _has_all(seen: object, written: object) -> bool:
-    """A converter adds keywords, such as `$schema`, that the reading of the source leaves out."""
+def has_all(seen: object, written: object) -> bool:
+    """The browser may have more: what is unknown in the source, and what a converter adds."""
     if isinstance(seen, dict) and isinstance(written, dict):
-        return all(key in seen and _has_all(seen[key], part) for key, part in written.items())
+        return all(key in seen and has_all(seen[key], part) for key, part in written.items())
     if isinstance(seen, list) and isinstance(written, list):
-        return len(seen) == len(written) and all(map(_has_all, seen, written))
+        return len(seen) == len(written) and all(map(has_all, seen, written))
     return seen == written
 
 

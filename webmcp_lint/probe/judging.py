@@ -17,6 +17,7 @@ from webmcp_lint.model.values import members_of, walk
 from webmcp_lint.probe.received import Received, shown_at
 from webmcp_lint.probe.site import Site
 from webmcp_lint.rules.base import Context, Rule
+from webmcp_lint.rules.catalog import built_in_rules
 from webmcp_lint.rules.words import code
 
 # These judge code, or say why the browser would refuse a tool that it has now taken.
@@ -32,6 +33,15 @@ _START_TAG = re.compile(rb'<\w+(?: (?:toolname|name|id|type|placeholder)="[^"]*"
 def judges_definitions(rule: Rule) -> bool:
     is_left_out = rule.category in _NOT_ABOUT_DEFINITIONS or rule.id in _ABOUT_HANDLERS
     return not is_left_out or rule.id == "ignored-field"
+
+
+def foretelling(finding: Finding) -> list[str]:
+    """The rules under which `check` may report the same fault."""
+    if finding.rule != "refused-registration":
+        return []
+    rules = built_in_rules().values()
+    own = [r.id for r in rules if r.category == finding.category and not r.needs_browser]
+    return [*own, "possible-duplicate-name"]
 
 
 class SiteJudge(Judge):
@@ -52,7 +62,18 @@ class SiteJudge(Judge):
             for package in (self._site.package, broken)
             for finding in self._judged(package, package.tools, _paths_of(package))
         ]
-        return sorted(self._unsuppressed(found), key=in_order)
+        kept = self._unsuppressed(found)
+        shown = [finding for finding in kept if not self._is_foretold_and_ignored(finding)]
+        self.suppressed += len(kept) - len(shown)
+        return sorted(shown, key=in_order)
+
+    def _is_foretold_and_ignored(self, finding: Finding) -> bool:
+        return any(
+            comment.covers(rule, span.line)
+            for rule in foretelling(finding)
+            for span in finding.spans
+            for comment in self._suppressions_in(span.file.path)
+        )
 
     def _run(self, active: ActiveRule, subject: object, context: Context) -> list[Finding]:
         rule = active.rule
@@ -66,7 +87,7 @@ class SiteJudge(Judge):
     def _placed(self, finding: Finding, subject: object) -> Finding:
         span = shown_at(finding.span)
         related = (other._replace(span=shown_at(other.span)) for other in finding.related)
-        differs = span.at_start() in self._site.graft.differences
+        differs = self._site.graft.differs(finding.span)
         return finding._replace(
             span=span,
             message=_with_subject(finding) if span is not finding.span else finding.message,

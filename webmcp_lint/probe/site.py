@@ -92,11 +92,16 @@ class Site:
         if written:
             _show_at(written.span, texts)
             tool = self.graft.tool(tool, written)
-        elif entry := self._documents.entry_for(tool, visit.documents):
+        elif entry := self._documents.entry_for(
+            tool.name, tool.description, tool.input_schema, visit.documents
+        ):
             home = entry.members["name"].key_span
             _show_at(home, texts)
             # The page has made the tool from it, so a difference says nothing.
             tool = tool._replace(span=home, definition=Graft().object(tool.definition, entry, home))
+        elif template := self._sources.template_of(tool, call):
+            _show_at(template.span, texts)
+            tool = self.graft.tool(tool, template)
         tool = tool._replace(pages=pages)
         self.first_pages[id(tool)] = visit.address
         self.written |= {id(tool): written} if written else {}
@@ -120,12 +125,17 @@ class Site:
             )
 
     def _refusal(self, rejection: Rejection, visit: Visit) -> Refusal:
-        name, description, error, reason, frame, stack = rejection
+        name, description, error, reason, frame, stack, is_by_polyfill = rejection
         call = self._calls.in_source(stack)
-        written = self._sources.match(name, description, False, frame, call)
-        span = written.span_of_name if written else call or self._calls.as_served(stack, frame)
+        if written := self._sources.match(name, description, False, frame, call):
+            span = written.span_of_name
+        elif entry := self._documents.entry_for(name, description, None, visit.documents):
+            span = entry.members["name"].span.first_line()
+        else:
+            span = call or self._calls.as_served(stack, frame)
         is_apart = call and (call.file is not span.file or abs(call.line - span.line) > 2)
         refusal = Refusal(span, name, error, reason, visit.address, visit.obstacles.get(frame))
+        refusal = refusal._replace(is_by_polyfill=is_by_polyfill, description=description)
         return refusal._replace(call=call) if is_apart else refusal
 
     def _add_unregistered(self, markup: Markup, visit: Visit) -> str | None:

@@ -10,6 +10,7 @@ from webmcp_lint.model.forms import Attribute
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Tool
 from webmcp_lint.model.values import to_json
+from webmcp_lint.probe.grafting import has_all
 
 
 class Sources:
@@ -53,6 +54,20 @@ class Sources:
         if found.name is None or found.has_possible_name:
             self._matched.add(found.span)
         return found
+
+    def template_of(self, seen: Tool, call: Span | None) -> Tool | None:
+        """The one definition with a computed name that could have given this tool."""
+
+        def could_give(tool: Tool) -> bool:
+            if seen.form and tool.form:
+                is_there = [f.name for f in seen.form.fields] == [f.name for f in tool.form.fields]
+            else:
+                is_there = bool(call and _is_called_at(tool, call))
+            view = {key: value for key, value in agent_view(tool).items() if value is not None}
+            return is_there and has_all(to_json(seen.definition), view)
+
+        found = [*filter(could_give, self._by_name.get(None, []))]
+        return found[0] if len(found) == 1 else None
 
     def place_of(self, seen: Attribute, form: Tool | None) -> Span | None:
         """Within a form, it is the first such attribute from the form's start."""

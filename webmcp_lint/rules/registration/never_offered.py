@@ -38,7 +38,7 @@ def check(unseen: NeverOffered, context: Context) -> Iterator[Report]:
     ```
     """
     tool = unseen.tool
-    advice = "Probe the page that should offer it. If that was done, its code has not run there."
+    advice = "Probe the page that should offer it, or see why it is not registered there."
     if tool.owners == {"navigator"}:
         advice = "It goes to `navigator.modelContext`, which is gone. Run `webmcp-lint check`."
     yield Report(

@@ -7,15 +7,15 @@ from webmcp_lint.model.surface import shorten
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code
 
-_ONE_OBJECT = "Pass one object, with `name`, `description` and `execute`."
 # By words of Chromium's message.
 _ADVICE = {
     "Duplicate tool name": "Rename one, or abort the first one's signal before registering again.",
     "Invalid tool name": f"Use 1 to {standard.NAME_LENGTH} ASCII letters, digits, `_`, `.` or `-`.",
     "Description is required": "Say what the tool does.",
     "'execute'": "Give it a function under `execute`.",
-    "Required member": _ONE_OBJECT,
-    "not of type 'ModelContextTool'": _ONE_OBJECT,
+    "'description'": "Give the definition, which is one object, a `description`.",
+    "'name'": "Give the definition a `name`.",
+    "not of type 'ModelContextTool'": "Pass one object, with `name`, `description` and `execute`.",
     "'inputSchema'": "Pass a JSON Schema object, or leave `inputSchema` out.",
     "exposedTo": "List each origin of `exposedTo` in full, with `https://`.",
     "'signal'": "Pass `controller.signal`, or leave `signal` out.",
@@ -31,7 +31,8 @@ _FOR_A_FRAME = {
 def check(refusal: Refusal, context: Context) -> Iterator[Report]:
     """The browser refused a tool on a running page.
 
-    The finding gives the browser's own reason, even if the page catches the error. A form is
+    The finding gives the browser's own reason, even if the page catches the error, or that of a
+    polyfill that stands in front of the browser. A form is
     refused without a word, and is reported too: its name may be taken, or may have been when the
     form was added, or its frame may lack `allow="tools"`.
 
@@ -58,11 +59,15 @@ def check(refusal: Refusal, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    subject = code(refusal.name) if refusal.name else "a tool"
+    unnamed = (
+        f"the tool described as {code(refusal.description)}" if refusal.description else "a tool"
+    )
+    subject = code(refusal.name) if refusal.name else unnamed
+    refuser = "The page's polyfill" if refusal.is_by_polyfill else "The browser"
     reason, advice = _explained(refusal)
     yield Report(
         refusal.span,
-        f"The browser refused {subject} on {shorten(refusal.page, 200)}: {reason}",
+        f"{refuser} refused {subject} on {shorten(refusal.page, 200)}: {reason}",
         advice,
         related=(Related(refusal.call, "registered here"),) if refusal.call else (),
         tool=refusal.name,
@@ -87,5 +92,5 @@ def _explained(refusal: Refusal) -> tuple[str, str]:
     known = next((advice for clue, advice in _ADVICE.items() if clue in words), None)
     return (
         f"{shorten(words.rstrip('.'), 300)} ({shorten(refusal.error)})",
-        for_frame or known or "Correct what the browser names. Until then, no agent has the tool.",
+        for_frame or known or "Correct what the reason names. Until then, no agent has the tool.",
     )
