@@ -91,3 +91,15 @@ def test_faults_are_real_and_the_rest_works(project, need, open_tab, group):
     assert seen == {
         name: case.get("works", "fault" not in case) for name, case in GROUPS[group].items()
     }
+
+
+@pytest.mark.parametrize(("mark", "rules"), [("", 1), ("\n//# sourceMappingURL=a.map", 0)])
+def test_a_bundles_handlers_are_not_searched_for_late_answers(project, mark, rules):
+    code = """async function submit(event) {
+      event.preventDefault();
+      await fetch("/books");
+      if (event.agentInvoked) event.respondWith(Promise.resolve("Done."));
+    }"""
+    form = '<form toolname="find_books" tooldescription="Find books by title."></form>'
+    project.write({"index.html": f'{form}<script src="a.js"></script>', "a.js": code + mark})
+    assert project.rules().count("invalid-form-response") == rules

@@ -35,7 +35,9 @@ def late_answers(run: Dispatch) -> Iterator[BadAnswer]:
 
 def late_in_files(machine: Machine, paths: list[str]) -> Iterator[BadAnswer]:
     """A late answer fails however its handler is attached, so that need not be known."""
-    for script in machine.project.scripts_naming(ASKER, paths):
+    # A bundle is not the project's to mend, and to follow its handlers can take minutes.
+    written = [path for path in paths if not machine.project.is_built(path)]
+    for script in machine.project.scripts_naming(ASKER, written):
         if (key := ("late answers", script)) not in machine.root.memo:
             handlers = (Func(machine.frame(script), node) for node in _possible_handlers(script))
             machine.root.memo[key] = [fault for found in handlers for fault in _late_in(found)]
