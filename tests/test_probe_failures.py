@@ -18,6 +18,7 @@ from probing import browser_script, names, page
 from webmcp_lint.browser import process
 
 NEVER = 600
+on_linux = pytest.mark.skipif(not Path("/proc/self").exists(), reason="it reads /proc")
 LATER = "await new Promise((resolve) => setTimeout(resolve, {}));"
 
 
@@ -184,7 +185,7 @@ def processes_naming(text):
                 yield int(path.name)
 
 
-@pytest.mark.skipif(not Path("/proc/self").exists(), reason="it reads /proc")
+@on_linux
 @pytest.mark.parametrize(
     ("stop", "code"), [(None, 0), (signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)]
 )
@@ -192,8 +193,7 @@ def test_no_process_or_file_is_left(project, site, stop, code):
     download = page(register() + "document.links[0].click();", "<a href=a.zip download></a>")
     project.write({"index.html": download, "a.zip": "PK"})
     site.delays["/"] = NEVER if stop else 2
-    # The browser's socket needs a short path.
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory(prefix="too long for the path of a socket " * 3) as home:
         command = ["webmcp-lint", "probe", site.at(), "--browser", site.browser]
         env = os.environ | {"HOME": home, "TMPDIR": home}
         with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as running:
@@ -208,7 +208,7 @@ def test_no_process_or_file_is_left(project, site, stop, code):
         assert [*Path(home).glob(".org.*"), *Path(home).glob(".config/chromium")] == []
 
 
-@pytest.mark.skipif(not Path("/proc/self").exists(), reason="it reads /proc")
+@on_linux
 @pytest.mark.parametrize(
     ("victim", "causes"),
     [("--type=renderer", [None, "crashed the", None]), ("--headless", [None, "closed", "closed"])],
@@ -229,6 +229,17 @@ def test_a_crash_costs_only_what_it_must(project, site, victim, causes):
     assert (running.returncode, names(report)[0]) == (2, ["hold_book"])
     for cause, seen in zip(causes, report["pages"], strict=True):
         assert cause in seen["failure"] if cause else not seen["failure"]
+
+
+@on_linux
+def test_the_browser_ends_even_if_the_command_is_killed(site, tmp_path):
+    site.delays["/"] = NEVER
+    command = ["webmcp-lint", "probe", site.at(), "--browser", site.browser]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as running:
+        until(lambda: site.requests)
+        assert [*processes_naming(f"={tmp_path}/")]
+        running.kill()
+    until(lambda: not [*processes_naming(f"={tmp_path}/")])
 
 
 def test_connect_uses_the_session_and_closes_only_its_own_tab(project, site, tmp_path):

@@ -47,7 +47,7 @@ def in_words(error: str) -> str:
 
 def of_response(recording: Recording) -> str | None:
     """What the top frame shows is then not the page that was asked for."""
-    response = recording.responses.get(recording.loader, {})
+    response = recording.traffic.responses.get(recording.loader, {})
     status = response.get("status", 0)
     if status >= 400 or status in (204, 205):
         answer = f"{status} {response['statusText']}".strip()
@@ -55,7 +55,7 @@ def of_response(recording: Recording) -> str | None:
     if response and response["mimeType"] not in _PAGES:
         return f"is {response['mimeType']}, and no HTML page"
     if recording.is_unreachable:
-        return in_words(recording.network_errors.get(recording.loader, "no reason is given"))
+        return in_words(recording.traffic.errors.get(recording.loader, "no reason is given"))
     return None if is_address(recording.top.address or "http://") else "is no web page"
 
 

@@ -31,7 +31,7 @@ def held_by(frame: Frame) -> dict[str, Json]:
 
 
 def offers_in(frame: Frame, address: str, stack_of: StackReader) -> list[Offer]:
-    calls = (call for call in frame.calls.values() if not (call.failure or call.is_polyfills))
+    calls = (call for call in frame.calls.values() if not (call.failure or call.is_to_polyfill))
     accepted = {_text(call.fields.get("name")): call for call in calls}
     offers = []
     for name, tool in held_by(frame).items():
@@ -68,7 +68,7 @@ def _with_options(offer: Offer, call: Call) -> Offer:
 def rejections_in(frame: Frame, address: str, stack_of: StackReader) -> list[Rejection]:
     """Each once, however often it was tried. A polyfill's counts if the browser had no say."""
     found: dict[tuple[str | None, ...], Rejection] = {}
-    for call in sorted(frame.calls.values(), key=lambda call: call.is_polyfills):
+    for call in sorted(frame.calls.values(), key=lambda call: call.is_to_polyfill):
         if not call.failure:
             continue
         name, description = (_text(call.fields.get(key)) for key in ("name", "description"))
@@ -78,13 +78,11 @@ def rejections_in(frame: Frame, address: str, stack_of: StackReader) -> list[Rej
             if not decoded(call.news.get("isAborted")) or name in frame.additions:
                 continue
             error = "AbortError"
-        if not (call.is_polyfills and any(key[:2] == (name, description) for key in found)):
-            found.setdefault(
-                (name, description, error, reason),
-                Rejection(
-                    *(name, description, error or "Error", reason or ""),
-                    *(address, stack_of(call.stack), call.is_polyfills),
-                ),
+        key, by_polyfill = (name, description, error, reason), call.is_to_polyfill
+        if key not in found and not (by_polyfill and any(key[:2] == known[:2] for known in found)):
+            stack = stack_of(call.stack)
+            found[key] = Rejection(
+                name, description, error or "Error", reason or "", address, stack, by_polyfill
             )
     return [*found.values()]
 

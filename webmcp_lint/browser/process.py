@@ -3,7 +3,6 @@
 import ctypes
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -29,7 +28,7 @@ _FLAGS = (
 )
 _ENDPOINT = re.compile(r"^DevTools listening on (ws://\S+)\s", re.MULTILINE)
 _EXIT_SECONDS = 2
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def flags_for(profile: Path, with_webmcp: bool) -> list[str]:
@@ -44,24 +43,36 @@ def started(program: str, with_webmcp: bool) -> Iterator[Callable[[], str]]:
     """Gives a function that waits for the browser's endpoint, so other work can go on meanwhile."""
     with scratch_folder() as folder, ExitStack() as stack:
         profile, log = Path(folder, "profile"), Path(folder, "log")
-        if sys.platform == "linux":
-            # The browser's helpers then fall to us, and not to an init that a container may lack.
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         with uninterrupted(), log.open("wb") as output:
             try:
                 process = subprocess.Popen(
-                    [program, *flags_for(profile, with_webmcp)],
+                    [os.path.abspath(program), *flags_for(profile, with_webmcp)],
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    # Crash reports would go to the user's own profile.
-                    env=os.environ | {"BREAKPAD_DUMP_LOCATION": folder},
+                    cwd=folder,
+                    # Crash reports would go to the user's own profile, and a socket's path is too
+                    # long under some temporary folders.
+                    env=os.environ | {"BREAKPAD_DUMP_LOCATION": folder, "TMPDIR": os.curdir},
                     start_new_session=True,
+                    preexec_fn=_tied_to_us(),
                 )
             except OSError as error:
                 raise LintError(f"{program}: cannot be started: {error.strerror}") from None
             stack.callback(_stop, process, profile)
         yield partial(_endpoint, program, process, log)
+
+
+def _tied_to_us() -> Callable[[], object] | None:
+    """Linux can hand us the browser's helpers to reap, as a container may have no init to do it.
+
+    The function that is returned, run in the child, ends the browser even if we get SIGKILL.
+    """
+    if sys.platform != "linux":
+        return None
+    prctl = ctypes.CDLL(None).prctl
+    prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    return partial(prctl, _PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
 
 def _endpoint(program: str, process: subprocess.Popen[bytes], log: Path) -> str:
@@ -103,8 +114,10 @@ def _stop(process: subprocess.Popen[bytes], profile: Path) -> None:
             while time.monotonic() < deadline:
                 if not os.waitpid(-1, os.WNOHANG)[0]:
                     time.sleep(0.005)
-        # The browser keeps its lock's socket in a temporary folder of its own.
+        # A browser that ignores TMPDIR keeps its lock in a temporary folder of its own.
         with suppress(OSError):
             socket = (profile / "SingletonSocket").readlink()
-            if socket.name == "SingletonSocket":
-                shutil.rmtree(socket.parent)
+            if socket.is_absolute():
+                socket.unlink()
+                socket.with_name("SingletonCookie").unlink()
+                socket.parent.rmdir()

@@ -31,7 +31,8 @@ class Reading:
             self._recording.frames.values(), key=lambda f: f.session != top.session
         ):
             self._read(frame, frame is top)
-        return self._visit._replace(documents=tuple(dict.fromkeys(self._recording.documents)))
+        documents = dict.fromkeys(self._recording.traffic.documents)
+        return self._visit._replace(documents=tuple(documents))
 
     def _read(self, frame: Frame, is_top: bool) -> None:
         address = self._visit.address if is_top else self._address_of(frame)

@@ -10,10 +10,7 @@ from typing import Any
 from webmcp_lint.browser.devtools import Connection, Json
 from webmcp_lint.browser.page_scripts import MARK, WATCH
 from webmcp_lint.browser.settling import Settling
-from webmcp_lint.model.addresses import without_password
-
-# What a page may wait for before it registers.
-_AWAITED = ("Document", "Script", "Fetch", "XHR")
+from webmcp_lint.browser.traffic import Traffic
 
 
 @dataclass
@@ -25,7 +22,7 @@ class Call:
     failure: Json | None = None
 
     @property
-    def is_polyfills(self) -> bool:
+    def is_to_polyfill(self) -> bool:
         return self.news.get("isPolyfill") is True
 
     @property
@@ -48,6 +45,7 @@ class Frame:
     additions: Counter[str] = field(default_factory=Counter)
     calls: dict[int, Call] = field(default_factory=dict)
     issues: list[Json] = field(default_factory=list)
+    # How many tools have come or gone.
     changes: int = 0
 
 
@@ -61,16 +59,13 @@ class Recording:
     def __init__(self, connection: Connection, top: str, session: str, quiet: float) -> None:
         self.frames = {top: Frame(top, session)}
         self.settling = Settling(quiet)
+        self.traffic = Traffic()
         # The navigation whose document the top frame shows, and where it ended.
         self.loader = self.arrived_at = ""
-        # Of each navigation. One that gives a download, or no content, leaves the page as it is.
-        self.responses: dict[str, Json] = {}
-        self.network_errors: dict[str, str] = {}
         # The page's uncaught errors and failed requests, in words.
         self.mishaps: list[str] = []
         self.is_unreachable = self.has_crashed = False
         self.dialogs: dict[str, str] = {}
-        self.documents: list[str] = []
         # By session and id. They are told of only once the debugger is enabled.
         self.scripts: dict[tuple[str, str], Json] = {}
         self._connection = connection
@@ -106,7 +101,7 @@ class Recording:
             case "Page", _:
                 self._of_page(name, event, session)
             case "Network", _:
-                self._of_network(name, event)
+                self.mishaps += filter(None, [self.traffic.hear(name, event, self.settling)])
             case "WebMCP", "toolsAdded" | "toolsRemoved":
                 for tool in event["tools"]:
                     self._of_tool(self._frame(tool["frameId"], session), tool, name == "toolsAdded")
@@ -185,31 +180,6 @@ class Recording:
         self.settling.frame_gone(key)
         for child in [other.id for other in self.frames.values() if other.parent == key]:
             self._drop(child)
-
-    def _of_network(self, name: str, event: Json) -> None:
-        key, kind = event.get("requestId", ""), event.get("type")
-        match name:
-            # A worker's own script has no loader, and its end may be told before we listen.
-            case "requestWillBeSent" if kind in _AWAITED and (
-                event["loaderId"] or kind != "Script"
-            ):
-                self.settling.request_sent(key, event["request"]["url"], event.get("frameId", ""))
-            case "responseReceived" if kind in _AWAITED:
-                response = event["response"]
-                self.settling.request_answered(key)
-                if kind == "Document":
-                    self.responses[event["loaderId"]] = response
-                elif response["status"] >= 400:
-                    address = without_password(response["url"])
-                    self.mishaps.append(f"got the status {response['status']} for {address}")
-                elif response["mimeType"].endswith("json"):
-                    self.documents.append(response["url"])
-            case "loadingFailed" if not event.get("canceled"):
-                self.network_errors[key] = event["errorText"]
-                if (failed := self.settling.request_ended(key)) and kind != "Document":
-                    self.mishaps.append(f"got {event['errorText']} for {without_password(failed)}")
-            case "loadingFinished" | "loadingFailed":
-                self.settling.request_ended(key)
 
     def _of_tool(self, frame: Frame, tool: Json, is_added: bool) -> None:
         name = tool["name"]

@@ -40,18 +40,13 @@ class Documents:
     ) -> Object | None:
         """The one that has this name and this description, under the standard's keys."""
         files = {os.path.basename(unquote(urlsplit(address).path)) for address in fetched}
-        found = [
-            _as_definition(schema, entry, naming, describing)
-            for path in (self._paths if files else ())
-            if os.path.basename(path) in files
-            for entry, naming in self._index_of(path).get(name or description or "", [])
-            # A tool that is refused may lack either.
-            if (
-                describing := _describing(entry, description, naming)
-                if name and description
-                else naming
-            )
-        ]
+        paths = [p for p in (self._paths if files else ()) if os.path.basename(p) in files]
+        found = []
+        for path in paths:
+            for entry, naming in self._index_of(path).get(name or description or "", []):
+                # A tool that is refused may lack either.
+                text = _describing(entry, description, naming) if name and description else naming
+                found += [_as_definition(schema, entry, naming, text)] if text else []
         return found[0] if len(found) == 1 else None
 
     @cached_property

@@ -87,7 +87,7 @@ class SiteJudge(Judge):
     def _placed(self, finding: Finding, subject: object) -> Finding:
         span = shown_at(finding.span)
         related = (other._replace(span=shown_at(other.span)) for other in finding.related)
-        differs = self._site.graft.differs(finding.span)
+        differs = self._site.tracer.graft.differs(finding.span)
         return finding._replace(
             span=span,
             message=_with_subject(finding) if span is not finding.span else finding.message,

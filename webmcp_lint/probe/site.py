@@ -7,20 +7,17 @@ from webmcp_lint.model import standard
 from webmcp_lint.model.forms import Attribute
 from webmcp_lint.model.live import BlockedPage, NeverOffered, Overlap, Refusal
 from webmcp_lint.model.polyfills import Polyfills
-from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Fact, Package, Tool
 from webmcp_lint.model.visits import Markup, Offer, Rejection, Visit
-from webmcp_lint.probe.calls import Calls
-from webmcp_lint.probe.documents import Documents
-from webmcp_lint.probe.grafting import Graft
-from webmcp_lint.probe.received import Received, Receiver, at_address
+from webmcp_lint.probe.received import Receiver, at_address
 from webmcp_lint.probe.sources import Sources
+from webmcp_lint.probe.tracing import Tracer
 from webmcp_lint.source.project import Project
 
 
 class Site:
     def __init__(self, visits: Sequence[Visit], sources: Sources, project: Project) -> None:
-        self.graft = Graft()
+        self.tracer = Tracer(sources, project)
         self.facts: list[Fact] = []
         # The forms that the browser made no tool of, for want of a name or a description.
         self.broken_forms: list[Tool] = []
@@ -30,8 +27,6 @@ class Site:
         self.written: dict[int, Tool] = {}
         self._sources = sources
         self._receiver = Receiver()
-        self._calls = Calls(project)
-        self._documents = Documents(project)
         self._known: set[object] = set()
         self._refused: set[str | None] = set()
         self._pages: dict[str, list[Tool]] = {}
@@ -72,8 +67,8 @@ class Site:
         return tools
 
     def _tool(self, offer: Offer, visit: Visit, pages: frozenset[str]) -> Tool | None:
-        call = self._calls.in_source(offer.stack)
-        stand_in = call or self._calls.as_served(offer.stack, offer.frame)
+        call = self.tracer.calls.in_source(offer.stack)
+        stand_in = call or self.tracer.calls.as_served(offer.stack, offer.frame)
         tool, problems = self._receiver.offer(offer, stand_in)
         self._add(problems, visit)
         if tool is None:
@@ -81,27 +76,13 @@ class Site:
         written = self._sources.match(
             tool.name, tool.description, offer.is_form, offer.frame, call, tool
         )
-        texts = [tool.span.file]
         for markup in visit.markup:
             if offer.is_form and (markup.tool, markup.frame) == (tool.name, offer.frame):
                 form, attributes = self._receiver.markup(markup, stand_in)
                 self._add_attributes(attributes, written, visit)
-                if form:
-                    tool = _with_form(tool, form)
-                    texts.append(form.span.file)
-        if written:
-            _show_at(written.span, texts)
-            tool = self.graft.tool(tool, written)
-        elif entry := self._documents.entry_for(
-            tool.name, tool.description, tool.input_schema, visit.documents
-        ):
-            home = entry.members["name"].key_span
-            _show_at(home, texts)
-            # The page has made the tool from it, so a difference says nothing.
-            tool = tool._replace(span=home, definition=Graft().object(tool.definition, entry, home))
-        elif template := self._sources.template_of(tool, call):
-            _show_at(template.span, texts)
-            tool = self.graft.tool(tool, template)
+                tool = _with_form(tool, form) if form else tool
+        tracer = self.tracer
+        tool = tracer.onto(tool, written) if written else tracer.unmatched(tool, call, visit)
         tool = tool._replace(pages=pages)
         self.first_pages[id(tool)] = visit.address
         self.written |= {id(tool): written} if written else {}
@@ -125,18 +106,18 @@ class Site:
             )
 
     def _refusal(self, rejection: Rejection, visit: Visit) -> Refusal:
-        name, description, error, reason, frame, stack, is_by_polyfill = rejection
-        call = self._calls.in_source(stack)
-        if written := self._sources.match(name, description, False, frame, call):
-            span = written.span_of_name
-        elif entry := self._documents.entry_for(name, description, None, visit.documents):
-            span = entry.members["name"].span.first_line()
-        else:
-            span = call or self._calls.as_served(stack, frame)
-        is_apart = call and (call.file is not span.file or abs(call.line - span.line) > 2)
-        refusal = Refusal(span, name, error, reason, visit.address, visit.obstacles.get(frame))
-        refusal = refusal._replace(is_by_polyfill=is_by_polyfill, description=description)
-        return refusal._replace(call=call) if is_apart else refusal
+        span, call = self.tracer.refusal(rejection, visit)
+        return Refusal(
+            span,
+            rejection.name,
+            rejection.error,
+            rejection.reason,
+            visit.address,
+            visit.obstacles.get(rejection.frame),
+            call,
+            is_by_polyfill=rejection.is_by_polyfill,
+            description=rejection.description,
+        )
 
     def _add_unregistered(self, markup: Markup, visit: Visit) -> str | None:
         """Gives the form's name, if it is a form and has one."""
@@ -145,9 +126,7 @@ class Site:
         self._add_attributes(attributes, written, visit)
         if form is None:
             return None
-        if written:
-            _show_at(written.span, [form.span.file])
-            form = self.graft.tool(form, written)
+        form = self.tracer.onto(form, written) if written else form
         obstacle = visit.obstacles.get(markup.frame)
         is_taken = any(
             (o.definition["name"], o.frame) == (form.name, markup.frame) for o in visit.offers
@@ -187,9 +166,3 @@ def _with_form(tool: Tool, form: Tool) -> Tool:
     members = dict(tool.definition.members)
     members |= {key: member for key, member in form.definition.members.items() if key == "title"}
     return tool._replace(definition=tool.definition._replace(members=members), form=form.form)
-
-
-def _show_at(place: Span, texts: Sequence[object]) -> None:
-    for text in texts:
-        if isinstance(text, Received):
-            text.stand_in = place
