@@ -4,12 +4,17 @@ import json
 
 import pytest
 from helpers import ROOT, examples
+from probing import page
 
 import webmcp_lint
 from webmcp_lint.rules.catalog import built_in_rules
 
 CASES = json.loads((ROOT / "tests/browser-cases.json").read_text(encoding="utf-8"))["cases"]
-REGISTRATION = [rule for rule in built_in_rules().values() if rule.category == "registration"]
+REGISTRATION = [
+    rule
+    for rule in built_in_rules().values()
+    if rule.category == "registration" and not rule.needs_browser
+]
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
@@ -22,6 +27,24 @@ def test_recorded_case(project, case):
     assert {tool["name"] for tool in case["tools"]} <= {tool.name for tool in result.tools}
     if case["kind"] == "html":
         assert [t.input_schema for t in result.tools] == [t["inputSchema"] for t in case["tools"]]
+
+
+def test_probe_sees_each_case_as_it_was_recorded(project, site):
+    for case in CASES:
+        text = page(case["source"]) if case["kind"] == "js" else page("", case["source"])
+        project.write({f"{case['id']}.html": text})
+    report = site.json(*(f"/{case['id']}.html" for case in CASES), "--select", "registration")
+    for case, seen in zip(CASES, report["pages"], strict=True):
+        names = [sorted(tool["name"] for tool in side["tools"]) for side in (seen, case)]
+        assert names[0] == names[1], case["id"]
+        assert {issue["kind"] for issue in seen["form_issues"]} == set(case["issues"]), case["id"]
+        refusals = [(refusal["error"], refusal["reason"]) for refusal in seen["refusals"]]
+        if not case["error"] or "is not a function" in case["message"]:
+            assert refusals == [], case["id"]
+        elif refusals != [(case["error"], case["message"])]:
+            assert case["message"] in "".join(seen["warnings"]), case["id"]
+    accepted = {site.at(f"/{case['id']}.html") for case in CASES if case["accepted"]}
+    assert [f["message"] for f in report["findings"] if f["page"] in accepted] == []
 
 
 def listed():

@@ -149,6 +149,12 @@ def test_a_page_without_tools_tells_what_broke(project, site):
         assert [cause in warning for warning in seen["warnings"]] == [True] * bool(cause)
 
 
+def test_a_site_that_only_knows_the_old_api_is_not_passed_in_silence(project, site):
+    project.copy_sample("notes")
+    assert "no page tried to offer a tool" in site.run("/").stderr
+    assert "navigator.modelContext`, which is gone" in site.run("/", "--source", ".").stdout
+
+
 def test_a_browser_that_will_not_do_is_named(project, site, chromium, tmp_path):
     project.write({"index.html": page(register())})
     old = browser_script(tmp_path / "old", chromium, drops="--enable-features=WebMCP")

@@ -179,6 +179,8 @@ def _tell_of(visits: Sequence[Visit]) -> None:
             _warn(f"{visit.address}: {warning}")
         if visit.failure:
             common.tell(f"error: {visit.address}: {visit.failure}")
+    if all(visit.is_whole and not visit.shows_webmcp for visit in visits):
+        _warn("no page tried to offer a tool. `webmcp-lint check` finds uses of a removed API.")
 
 
 def _warn(text: str) -> None:

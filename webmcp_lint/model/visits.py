@@ -110,5 +110,9 @@ class Visit(NamedTuple):
         return (*self.asides, *self.gaps)
 
     @property
+    def shows_webmcp(self) -> bool:
+        return bool(self.offers or self.rejections or self.markup or self.address in self.obstacles)
+
+    @property
     def is_whole(self) -> bool:
         return not (self.failure or self.gaps)
