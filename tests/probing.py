@@ -46,12 +46,20 @@ class _Handler(SimpleHTTPRequestHandler):
         with suppress(ConnectionError):
             if site.is_over.wait(site.delays.get(path, 0)):
                 return
-            if path in site.statuses:
+            if site.login not in (None, self.headers["Authorization"]):
+                self.send_response(401)
+                self.send_header("WWW-Authenticate", 'Basic realm="site"')
+                self.end_headers()
+            elif path in site.statuses:
                 self.send_response(site.statuses[path])
                 self.send_header("Content-Length", "0")
                 self.end_headers()
             else:
                 super().do_GET()
+
+    def copyfile(self, source, target):
+        self.server.site.is_over.wait(self.server.site.slow_bodies.get(self.path, 0))
+        super().copyfile(source, target)
 
     def end_headers(self):
         for name, value in self.server.site.headers.get(self.path.partition("?")[0], {}).items():
@@ -60,11 +68,13 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 class Site:
-    """Serves the project's files. `headers`, `statuses` and `delays` are by path."""
+    """Serves the project's files. Headers, statuses and delays are by path."""
 
     def __init__(self, project, port, browser):
         self.project, self.port, self.browser = project, port, browser
-        self.headers, self.statuses, self.delays = {}, {}, {}
+        self.headers, self.statuses, self.delays, self.slow_bodies = {}, {}, {}, {}
+        # The `Authorization` that every request needs.
+        self.login = None
         # The path and the headers of each request.
         self.requests, self.received = [], []
         self.is_over = threading.Event()

@@ -67,7 +67,7 @@ def test_the_browser_refuses_just_the_recorded_cases(project, site):
     }
     project.write({"index.html": page(register() + "".join(attempt(c) for c, _ in cases.values()))})
     report = site.json("/", "--select", "registration")
-    assert found(report, "rule", "severity") == [("refused-registration", "error")] * len(cases)
+    assert [f["tool"] for f in report["findings"] if f["severity"] != "error"] == ["i"]
     for finding, (reason, (_, advice)) in zip(report["findings"], cases.items(), strict=True):
         assert reason in finding["message"] and advice in finding["help"]
     assert len(report["pages"][0]["refusals"]) == len(cases)
@@ -94,6 +94,20 @@ def test_a_refusal_behind_a_polyfill_is_told_once(project, site, need, version):
     bundle_script(project, need("node"), code)
     report = site.json("/", "--select", "registration")
     assert (names(report), found(report, "tool")) == ([["hold_book"]], [("a b",), ("hold_book",)])
+
+
+def test_a_page_that_replaces_built_ins_hides_nothing(project, site):
+    code = "window.Promise = class extends Promise {}; console.debug = JSON.stringify = () => {};"
+    code += register() + attempt(definition("a b")) + "//# sourceURL=http://[name]/x.js\n"
+    project.write({"index.html": page(code)})
+    report = site.json("/", "--select", "registration")
+    assert (names(report), found(report, "tool")) == ([["hold_book"]], [("a b",)])
+
+
+def test_a_form_is_judged_on_each_page_where_it_differs(project, site):
+    project.write({"a.html": form("pay_fine"), "b.html": form("pay_fine", more="toolautosubmit")})
+    report = site.json("/a.html", "/b.html", "/b.html?again", "--select", "forms")
+    assert found(report, "rule", "page") == [("unsafe-autosubmit", site.at("/b.html"))]
 
 
 def test_the_page_behaves_as_it_does_unwatched(project, site):

@@ -47,6 +47,11 @@ def test_late_tools_are_waited_for(project, site):
         "timer": LATER.format(2000) + register(),
         "interval": f"let n = 0; setInterval(async () => {{ if (++n == 3) {register()} }}, 700);",
         "in-worker": f"new Worker('asks.js').onmessage = async () => {{ {register()} }};",
+        "chain": "await fetch('slower.json'); await fetch('slow.js');" + register(),
+        "body": "await (await fetch('drip.json')).json();" + register(),
+        "unread": "fetch('data.json'); fetch('uncached.json');" + register(),
+        "toast": f"{LATER.format(400)} setTimeout(() => {{}}, 3000); {LATER.format(1000)}"
+        + register(),
         "download": register() + "location.href = 'file.zip';",
         "import": "await import('./slow.js');",
         "busy": "setTimeout(async () => { const end = Date.now() + 2000; while (Date.now() < end);"
@@ -58,7 +63,10 @@ def test_late_tools_are_waited_for(project, site):
     project.write({f"{name}.html": page(code) for name, code in pages.items()})
     project.write({"slow.js": register(), "empty.js": "", "file.zip": "PK"})
     project.write({"asks.js": "fetch('slow.js').then(() => postMessage(1))"})
-    site.delays["/slow.js"] = 1.5
+    project.write({f"{name}.json": "[]" for name in ("slower", "drip", "data", "uncached")})
+    site.delays |= {"/slow.js": 1.5, "/slower.json": 3.5}
+    site.slow_bodies["/drip.json"] = 4.5
+    site.headers["/uncached.json"] = {"Cache-Control": "no-store"}
     report = site.json(*(f"/{name}.html" for name in pages))
     assert names(report) == [["hold_book"]] * len(pages)
     assert [seen["warnings"] for seen in report["pages"]] == [[]] * len(pages)
@@ -126,7 +134,8 @@ def test_what_only_delays_a_page_is_a_warning(project, site):
         "dialog": page(dialogs),
         "still waiting": page(register() + "fetch('silent');"),
         "`load`": page(register(), "<img src=silent>"),
-        "a frame": page(register(), frame),
+        "could not be read": page(register(), frame),
+        "did not load": page(register(), "<iframe src=gone.html></iframe>"),
     }
     project.write({f"{number}.html": text for number, text in enumerate(pages.values())})
     project.write({"frame.html": page("setTimeout(() => { for (;;); }, 100)")})

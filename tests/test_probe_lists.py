@@ -111,12 +111,29 @@ def test_a_previews_query_and_password_go_with_every_request(project, site):
     assert site.received[0]["Authorization"] == "Basic YWRhOmh1bnRlcjI="
 
 
-def test_a_password_in_an_address_is_not_shown(project, site):
-    project.write({"index.html": page("import './a.js';"), "a.js": register() + register("a b")})
-    address = site.at().replace("//", "//ada:hunter2@")
-    done = site.run(address, "--save", "tools.json", "--format", "json")
-    assert found(json.loads(done.stdout), "rule") == [("refused-registration",)]
-    assert "hunter2" not in done.stdout + done.stderr + project.read("tools.json")
+def test_a_password_in_an_address_is_given_to_its_server_and_not_shown(project, site):
+    code = "await fetch('a.js'); await import('./a.js');"
+    project.write({"index.html": page(code), "a.js": register() + register("a b")})
+    site.login = "Basic YWRhOmh1bnRlcjI="
+    wrong = site.run(site.at().replace("//", "//ada:other@"))
+    assert (wrong.returncode, "status 401" in wrong.stderr) == (2, True)
+    done = site.run(
+        site.at().replace("//", "//ada:hunter2@"), "--save", "t.json", "--format", "json"
+    )
+    assert found(json.loads(done.stdout)) == ["refused-registration"]
+    assert "hunter2" not in done.stdout + done.stderr + project.read("t.json")
+
+
+def test_pages_differ_by_their_query_but_for_that_of_the_base(project, site):
+    code = f"if (location.search.includes('cart')) {{ {register('do')} }} {register('go')}"
+    project.write({"index.html": page(code)})
+    flags = ("--baseline", "known.json", "--update-baseline")
+    site.run("--base-url", "/?key=1", "./", "./?cart", "--save", "old.json", *flags)
+    known = project.read("known.json")
+    site.run("--base-url", "/?key=2", "./", "--save", "new.json", *flags)
+    assert project.read("known.json") == known and "cart" not in known and '"do"' in known
+    changes = project.json("diff", "old.json", "new.json")["changes"]
+    assert [(change["kind"], change["tool"]) for change in changes] == [("unknown", "do")]
 
 
 def test_staging_is_compared_with_production(project, site):

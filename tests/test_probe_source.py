@@ -221,6 +221,17 @@ def test_comments_and_overrides_of_the_source_apply(project, site):
     assert report["summary"]["suppressed"] == 2
 
 
+def test_a_refusal_is_not_lost_to_another_place_or_another_rule(project, site):
+    ignoring = "// webmcp-lint-disable-next-line {}\n" + register("a b")
+    project.write({"a.html": page(ignoring.replace("{}", "invalid-name", 1))})
+    project.write({"b.html": page(ignoring.replace("{}", "duplicate-name", 1))})
+    fetching = "document.modelContext.registerTool(await (await fetch('made/t.json')).json());"
+    project.write({"c.html": page(fetching), "made/t.json": '{"name": "c d", "description": "C"}'})
+    project.write({".webmcp-lint.yaml": "exclude: made/"})
+    report = site.json("/a.html", "/b.html", "/c.html", "--source", ".")
+    assert found(report, "rule", "file") == [("refused-registration", f"{n}.html") for n in "bc"]
+
+
 def test_check_and_probe_share_a_baseline(project, site, tmp_path):
     flags = ("--baseline", "known.json")
     refused = f"document.modelContext.registerTool({definition('a b')});"

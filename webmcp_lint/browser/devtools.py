@@ -28,7 +28,7 @@ class CommandError(Exception):
 
 class Connection:
     def __init__(self, socket: ClientConnection) -> None:
-        self.listener: Listener = lambda *_: None
+        self.listeners: list[Listener] = []
         self._socket = socket
         self._numbers = count(1)
 
@@ -55,15 +55,13 @@ class Connection:
                 self.receive(until)
 
     def receive(self, deadline: float) -> Json:
-        """The next message, after the listener has seen it."""
+        """The next message, after the listeners have heard it."""
         if (left := deadline - time.monotonic()) <= 0:
             raise TimeoutError
         with _while_open():
             message: Json = json.loads(self._socket.recv(left))
-        if "method" in message:
-            self.listener(
-                message["method"], message.get("params", {}), message.get("sessionId", "")
-            )
+        for hear in self.listeners if "method" in message else ():
+            hear(message["method"], message.get("params", {}), message.get("sessionId", ""))
         return message
 
 

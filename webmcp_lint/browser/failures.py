@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from webmcp_lint.browser.devtools import Connection
 from webmcp_lint.browser.recording import Recording
 from webmcp_lint.model import limits
-from webmcp_lint.model.addresses import is_address, without_password
+from webmcp_lint.model.addresses import is_address, origin_of, without_password
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.surface import shorten
 from webmcp_lint.model.visits import Visit
@@ -60,6 +60,9 @@ def of_response(recording: Recording) -> str | None:
 
 
 def gaps(recording: Recording) -> Iterator[str]:
+    for address in dict.fromkeys(recording.failed_frames):
+        if origin_of(address) == origin_of(recording.top.address):
+            yield f"has a frame that did not load, {shown(address)}"
     if awaited := recording.settling.awaited:
         yield (
             f"was still waiting for {shown(awaited[0])}, so tools that need it are missing. "

@@ -5,7 +5,9 @@ from contextlib import suppress
 
 from webmcp_lint.browser.devtools import CommandError, Connection, Json
 from webmcp_lint.browser.failures import in_words, lacks_webmcp, of_response, shown
+from webmcp_lint.browser.logins import Login
 from webmcp_lint.browser.recording import Recording
+from webmcp_lint.model.addresses import without_password
 
 # A page that takes longer to answer was at work, and may have more to do.
 _BUSY_SECONDS = 0.1
@@ -22,11 +24,12 @@ class Loading:
 
     def load(self, address: str) -> str | None:
         """Why the page is not whole, if it is not."""
-        self._connection.listener = self._recording.hear
+        login = Login(self._connection, self._session, address)
+        self._connection.listeners = [self._recording.hear, login.hear]
         self._recording.watch(self._session)
         try:
             self._require_webmcp()
-            answer = self._call("Page.navigate", url=address)
+            answer = self._call("Page.navigate", url=without_password(address))
         except CommandError as error:
             return f"could not be opened: {error}"
         except TimeoutError:

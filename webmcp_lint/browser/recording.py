@@ -64,6 +64,7 @@ class Recording:
         self.loader = self.arrived_at = ""
         # The page's uncaught errors and failed requests, in words.
         self.mishaps: list[str] = []
+        self.failed_frames: list[str] = []
         self.is_unreachable = self.has_crashed = False
         self.dialogs: dict[str, str] = {}
         # By session and id. They are told of only once the debugger is enabled.
@@ -172,7 +173,9 @@ class Recording:
             self.loader, self.arrived_at, self.mishaps = frame["loaderId"], self.top.address, []
             self.is_unreachable = "unreachableUrl" in frame
             self.settling = Settling(self._quiet)
-        elif "unreachableUrl" in frame:
+            self.failed_frames = []
+        elif "unreachableUrl" in frame or self.traffic.has_failed(frame["loaderId"]):
+            self.failed_frames.append(self.frames[key].address)
             self._drop(key)
 
     def _drop(self, key: str) -> None:

@@ -8,6 +8,7 @@ from webmcp_lint.model import limits
 
 # For a timer's callback to run.
 _SLACK = 0.2
+_SLOW, _LONGEST_CHAIN = 1, 3
 
 
 class _Request(NamedTuple):
@@ -26,6 +27,7 @@ class Settling:
         # The page's last step forward: it was parsed or loaded, or it offered a new name.
         self._progress = self._activity = time.monotonic()
         self._names: set[str] = set()
+        self._slow_requests = 0
         self._timers: list[float] = []
         self._requests: dict[str, _Request] = {}
 
@@ -46,21 +48,28 @@ class Settling:
         self._requests[key] = _Request(address, frame, time.monotonic())
 
     def request_answered(self, key: str) -> None:
+        """For one whose body may never end: a stream's, or one that the page need not read."""
         if key in self._requests:
             self._requests[key] = self._requests[key]._replace(is_answered=True)
 
     def request_ended(self, key: str) -> str | None:
         """Its address, if it was waited for."""
-        if request := self._requests.pop(key, None):
-            self.stirred()
-        return request.address if request else None
+        request = self._requests.pop(key, None)
+        if request is None:
+            return None
+        self.stirred()
+        # The next request of a slow chain is not yet polling.
+        if self._activity - request.started > _SLOW and self._slow_requests < _LONGEST_CHAIN:
+            self._slow_requests += 1
+            self.advanced()
+        return request.address
 
     def frame_gone(self, frame: str) -> None:
         self._requests = {k: r for k, r in self._requests.items() if r.frame != frame}
 
     @property
     def awaited(self) -> list[str]:
-        """The requests that have no answer yet. One that starts late is taken for polling."""
+        """The requests that are still open. One that starts late is taken for polling."""
         horizon = self._progress + limits.TIMER_SECONDS
         requests = self._requests.values()
         return [r.address for r in requests if not r.is_answered and r.started <= horizon]
@@ -75,6 +84,5 @@ class Settling:
             return patience
         horizon = self._progress + limits.TIMER_SECONDS
         ends = [due + _SLACK for due in self._timers if due <= horizon]
-        # A body that the page never reads, or a stream, never ends.
         ends += [horizon] * bool(self._requests)
         return min(max([self._activity + self._quiet, *ends]), patience)

@@ -53,7 +53,7 @@ def visit(connection: Connection, address: str, options: Options) -> Visit:
 def _new_tab(connection: Connection) -> Iterator[tuple[str, str]]:
     def close(target: str) -> None:
         with uninterrupted(), suppress(BrowserError, CommandError, TimeoutError):
-            connection.listener = lambda *_: None
+            connection.listeners = []
             deadline = time.monotonic() + _CLOSING_SECONDS
             connection.call(deadline, "Target.closeTarget", targetId=target)
 

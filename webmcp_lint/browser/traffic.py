@@ -25,7 +25,8 @@ class Traffic:
                 if event["loaderId"] or kind != "Script":
                     settling.request_sent(key, event["request"]["url"], event.get("frameId", ""))
             case "responseReceived" if kind in _AWAITED:
-                settling.request_answered(key)
+                if not _surely_ends(kind, event["response"]):
+                    settling.request_answered(key)
                 return self._answered(event, event["response"])
             case "loadingFailed" if not event.get("canceled"):
                 self.errors[key] = event["errorText"]
@@ -35,6 +36,9 @@ class Traffic:
                 settling.request_ended(key)
         return None
 
+    def has_failed(self, navigation: str) -> bool:
+        return bool(self.responses.get(navigation, {}).get("status", 0) >= 400)
+
     def _answered(self, event: Json, response: Json) -> str | None:
         if event["type"] == "Document":
             self.responses[event["loaderId"]] = response
@@ -43,3 +47,12 @@ class Traffic:
         elif response["mimeType"].endswith("json"):
             self.documents.append(response["url"])
         return None
+
+
+def _surely_ends(kind: str | None, response: Json) -> bool:
+    """The browser reads no `no-store` body unless the page does."""
+    caching = (
+        value for key, value in response["headers"].items() if key.lower() == "cache-control"
+    )
+    is_data = response["mimeType"] == "application/json" and "no-store" not in "".join(caching)
+    return kind == "Script" or is_data

@@ -11,6 +11,7 @@ export default function watch(mark, keys, longest) {
   const { apply } = Reflect;
   const { stringify } = JSON;
   const { debug } = console;
+  const NativePromise = Promise;
   const { then } = Promise.prototype;
   const now = performance.now.bind(performance);
   const page = /** @type {any} */ (globalThis);
@@ -70,7 +71,8 @@ export default function watch(mark, keys, longest) {
         }
         started();
         // The page gets a promise that fails as the first does, so an unhandled one stays so.
-        return result instanceof Promise ? apply(then, result, [undefined, failed]) : result;
+        if (result instanceof NativePromise) return apply(then, result, [undefined, failed]);
+        return typeof result?.then === "function" ? result.then(undefined, failed) : result;
       },
     });
     watched.add(wrapper);
@@ -97,12 +99,14 @@ export default function watch(mark, keys, longest) {
     }).observe(document, { childList: true, subtree: true });
   }
 
-  let latest = 0;
+  // The tenths of a second in which a timer is known to be due.
+  const told = Object.create(null);
   /** @param {unknown} given A timer's milliseconds. */
   function tellOfTimer(given) {
     const delay = typeof given === "number" ? given : 0;
-    if (delay > longest || now() + delay <= latest + 50) return;
-    latest = now() + delay;
+    const tenth = ((now() + delay) / 100) | 0;
+    if (delay > longest || told[tenth]) return;
+    told[tenth] = true;
     tell({ timer: delay });
   }
   page.setTimeout = new Proxy(page.setTimeout, {

@@ -98,9 +98,10 @@ def command(**given: Any) -> int:
     _check_usage(request, display)
     configs = Configs(flags, {})
     home = _home_config(configs, request.source)
-    baseline = (
-        ProbeBaseline(request.baseline, request.update_baseline) if request.baseline else None
-    )
+    shared_query = itinerary.shared_query(home.probe)
+    baseline = None
+    if request.baseline:
+        baseline = ProbeBaseline(request.baseline, request.update_baseline, shared_query)
     with common.progress_line() as progress:
         session = Session(request.source, flags, progress=progress, configs=configs)
         addresses, unread = itinerary.resolve(home.probe, request.timeout, _warn)
@@ -125,14 +126,15 @@ def command(**given: Any) -> int:
         results = Results(visits, session, sources, home)
     outcome = results.outcome
     if baseline:
-        baseline.covers = results.covers
+        baseline.reach = results.reach()
         outcome = judging.without_known(outcome, session, baseline, request.update_baseline)
     has_failed = judging.report(outcome, display, bar, (*request.source, ".")[0], False)
     _tell_of(visits)
     if request.save and all(visit.failure for visit in visits):
         common.tell(f"{request.save} was not written, as no page could be checked.")
     elif request.save:
-        common.save_report(request.save, json_text(results.saved_list(common.working_folder())))
+        saved = results.saved_list(common.working_folder(), shared_query)
+        common.save_report(request.save, json_text(saved))
         common.tell(f"Saved {counted(len(outcome.inventory.tools), 'tool')} to {request.save}.")
     code = common.exit_code(session.crashes, has_failed)
     return 2 if any(visit.failure for visit in visits) else code

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Session
 from webmcp_lint.engine.writing import write_atomically
-from webmcp_lint.model.addresses import is_address, route_of
+from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.spans import decode
@@ -37,9 +38,8 @@ def identity(finding: Finding, root: str) -> Identity:
     text = finding.gist.encode(errors="replace") or file.data[start : start + 500]
     word = _WORD.search(text)
     # A script's address changes with each build, and a host with each preview.
-    path = (
-        route_of(finding.page or file.path) if is_address(file.path) else relative(file.path, root)
-    )
+    page = finding.page if is_address(file.path) else None
+    path = urlsplit(page).path if page else relative(file.path, root)
     return Identity(path, finding.rule, finding.tool or "", decode(word[0]) if word else "")
 
 

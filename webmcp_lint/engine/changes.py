@@ -11,9 +11,9 @@ from webmcp_lint.engine.listing import Json
 from webmcp_lint.engine.probed_lists import (
     on_equal_terms,
     page_changes,
-    probed_in,
     routes_of,
     unprobed_page,
+    with_routes,
 )
 from webmcp_lint.engine.schema_changes import Kind, SchemaComparison
 from webmcp_lint.model.surface import SEEN_BY_AGENT
@@ -48,14 +48,14 @@ class Comparison(NamedTuple):
 
 
 def compare(before: Json, after: Json) -> Comparison:
-    before, after = on_equal_terms(before, after)
+    before, after = map(with_routes, on_equal_terms(before, after))
     old, new = _by_name(before), _by_name(after)
     added = {name: tools[0] for name, tools in new.items() if name not in old}
     doubts = newly_blind(before, after)
     found: list[tuple[Json, Kind, str]] = []
     # Each tool that is compared, with its gaps before and after.
     gaps: list[tuple[Json, list[Json], list[Json]]] = []
-    shared = probed_in(before) & probed_in(after)
+    shared = before["routes"] & after["routes"]
     for name, tools in old.items():
         if name in new:
             found += [(new[name][0], *change) for change in page_changes(tools, new[name], shared)]

@@ -39,12 +39,19 @@ def as_read(schema: Any) -> Any:
     return {key: as_read(value) for key, value in schema.items() if not left_out.get(key)}
 
 
+def with_routes(listing: Json) -> Json:
+    """The list with its addresses as they are known on every deployment."""
+    shared = listing.get("shared_query", [])
+
+    def routes(pages: list[str]) -> set[str]:
+        return {route_of(page, shared) for page in pages if is_address(page)}
+
+    tools = [tool | {"routes": routes(tool.get("pages", []))} for tool in listing["tools"]]
+    return listing | {"tools": tools, "routes": routes(listing.get("probed", []))}
+
+
 def routes_of(*tools: Json) -> set[str]:
-    return {route_of(page) for t in tools for page in t.get("pages", []) if is_address(page)}
-
-
-def probed_in(listing: Json) -> set[str]:
-    return set(map(route_of, listing.get("probed", [])))
+    return {route for tool in tools for route in tool["routes"]}
 
 
 def unprobed_page(tool: Json, other: Json) -> str | None:
@@ -52,7 +59,7 @@ def unprobed_page(tool: Json, other: Json) -> str | None:
     routes = routes_of(tool)
     if "probed" not in other or not routes:
         return None
-    return min(routes - probed_in(other), default=None)
+    return min(routes - other["routes"], default=None)
 
 
 def page_changes(old: list[Json], new: list[Json], shared: set[str]) -> Iterator[tuple[Kind, str]]:

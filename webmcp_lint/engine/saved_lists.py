@@ -16,6 +16,7 @@ _PLACE = {"file": str, "line": int}
 _SHAPE = {
     "summary?": {"files?": int, "pages?": int},
     "probed?": [str],
+    "shared_query?": [str],
     "tools": [
         {
             "name": (str, NoneType),
@@ -69,7 +70,7 @@ def as_listing(saved: Json, path: str) -> Json:
     found = {"version": 1, "summary": summary, "tools": tools, "unresolved": unresolved}
     if "probed" in saved:
         summary["pages"] = saved.get("summary", {}).get("pages", len(saved["probed"]))
-        found["probed"] = saved["probed"]
+        found |= {"probed": saved["probed"], "shared_query": saved.get("shared_query", [])}
     return found
 
 

@@ -13,6 +13,7 @@ from webmcp_lint.source.project import Progress
 
 _ALIKE_ENOUGH = 0.5
 _MOST_OFFERED = 3
+_OF_PROBE = ("probed", "shared_query")
 
 
 def gather(
@@ -45,10 +46,10 @@ def _joined(listings: Sequence[Json]) -> Json:
     unresolved = [entry for found in listings for entry in found["unresolved"]]
     files = sum(found["summary"]["files"] for found in listings)
     summary = {"files": files, **totals(tools, len(unresolved))}
-    first = {key: value for key, value in listings[0].items() if key != "probed"}
+    first = {key: value for key, value in listings[0].items() if key not in _OF_PROBE}
     if all("probed" in found for found in listings):
         summary["pages"] = sum(found["summary"]["pages"] for found in listings)
-        first["probed"] = [address for found in listings for address in found["probed"]]
+        first |= {key: [item for found in listings for item in found[key]] for key in _OF_PROBE}
     return first | {"summary": summary, "tools": tools, "unresolved": unresolved}
 
 

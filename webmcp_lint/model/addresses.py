@@ -1,22 +1,27 @@
 """Web addresses, where they stand in the place of a file's path."""
 
 import re
-from urllib.parse import urlsplit
+from collections.abc import Collection
+from urllib.parse import urlsplit, urlunsplit
 
 
 def is_address(path: str) -> bool:
     return path.startswith(("http://", "https://"))
 
 
-def route_of(address: str) -> str:
-    """What a page is known by on every deployment. A query may hold a secret, and is left out."""
+def route_of(address: str, shared: Collection[str] = ()) -> str:
+    """What a page is known by on every deployment.
+
+    `shared` names the parameters that go with every page of one, such as a host's bypass token.
+    """
     parts = urlsplit(address)
-    return (parts.path.rstrip("/") or "/") + (f"#{parts.fragment}" if parts.fragment else "")
+    own = [pair for pair in parts.query.split("&") if pair and pair.partition("=")[0] not in shared]
+    return urlunsplit(("", "", parts.path.rstrip("/") or "/", "&".join(own), parts.fragment))
 
 
 def origin_of(address: str) -> str:
-    parts = urlsplit(address)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    """A page can give a script any text for an address, so this takes any."""
+    return "".join(re.findall(r"^[^/?#]*//[^/?#]*", without_password(address)))
 
 
 def without_password(address: str) -> str:

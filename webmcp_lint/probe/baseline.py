@@ -1,7 +1,10 @@
 """The part of a baseline that `probe` writes. What `check` wrote hides its findings too."""
 
+import hashlib
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
 
 from webmcp_lint.engine.baseline import Baseline, Identity, identity
 from webmcp_lint.engine.session import Session
@@ -9,16 +12,24 @@ from webmcp_lint.model.addresses import route_of
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.probe.judging import foretelling
 
-# Whether the run would have seen the finding of an entry.
-Covers = Callable[[Identity], bool]
+
+class Reach(NamedTuple):
+    """What a run has looked at."""
+
+    pages: Sequence[str] = ()
+    # None if every rule has run.
+    rules: Container[str] | None = None
+    has_seen_what_is_not_offered: bool = False
 
 
 class ProbeBaseline(Baseline):
     """In its entries, a page's path stands for the file. It is empty for a tool on no page."""
 
-    def __init__(self, path: str, may_be_new: bool, covers: Covers = lambda _: False) -> None:
+    def __init__(self, path: str, may_be_new: bool, shared_query: Sequence[str]) -> None:
+        """It is read before the run, so that a fault in it shows at once. Set `reach` after."""
         super().__init__(path, may_be_new)
-        self.covers = covers
+        self.reach = Reach()
+        self._shared_query = shared_query
 
     def new_among(self, findings: list[Finding], session: Session) -> list[Finding]:
         left = Counter(map(_anywhere, self._probed.elements()))
@@ -41,19 +52,31 @@ class ProbeBaseline(Baseline):
                 yield finding
 
     def stale(self, findings: list[Finding], session: Session) -> int:
-        checked = Counter(map(_anywhere, filter(self.covers, self._probed.elements())))
+        checked = Counter(map(_anywhere, self._in_reach().elements()))
         return (checked - Counter(_anywhere(self._key(f)) for f in findings)).total()
 
     def update(self, findings: list[Finding], session: Session) -> int:
         """Entries for pages and rules outside this run stay."""
-        kept = (key for key in self._probed.elements() if not self.covers(key))
-        self._probed = Counter(map(self._key, findings)) | Counter(kept)
+        self._probed = Counter(map(self._key, findings)) | (self._probed - self._in_reach())
         self._write()
         return self._probed.total()
 
+    def _in_reach(self) -> Counter[Identity]:
+        pages, rules, has_seen_the_rest = self.reach
+        seen = {*map(self._page, pages), *[""] * has_seen_the_rest}
+        entries = self._probed.elements()
+        return Counter(e for e in entries if e.file in seen and (rules is None or e.rule in rules))
+
     def _key(self, finding: Finding) -> Identity:
-        page = route_of(finding.page) if finding.page else ""
+        page = self._page(finding.page) if finding.page else ""
         return identity(finding, self._root)._replace(file=page)
+
+    def _page(self, address: str) -> str:
+        """A query may hold a secret, and a baseline is committed."""
+        route = route_of(address, self._shared_query)
+        return re.sub(
+            r"(?<=\?)[^#]+", lambda q: hashlib.sha256(q[0].encode()).hexdigest()[:8], route
+        )
 
 
 def _anywhere(key: Identity) -> Identity:

@@ -56,6 +56,7 @@ class Documents:
             for folder in self._project.folders
             for path in walk_folder(folder, lambda *_: None, is_whole=True)
             if is_json(path) and not is_skipped(os.path.relpath(path, folder))
+            if not self._project.is_excluded(path)
         )
 
     def _read(self, path: str) -> _Index:

@@ -30,6 +30,15 @@ class Itinerary(NamedTuple):
     base_url: str | None
     max_pages: int
 
+    def base(self, config: Mapping[str, Any]) -> str | None:
+        site = self.base_url or config.get("base-url")
+        return web_address(site, None) if site else None
+
+    def shared_query(self, config: Mapping[str, Any]) -> list[str]:
+        """The names of the parameters that go with every page."""
+        pairs = urlsplit(self.base(config) or "").query.split("&")
+        return [pair.partition("=")[0] for pair in pairs if pair]
+
     def resolve(
         self, config: Mapping[str, Any], timeout: float, warn: Callable[[str], None]
     ) -> tuple[list[str], list[Visit]]:
@@ -37,8 +46,7 @@ class Itinerary(NamedTuple):
         given, sitemap = self.addresses, self.sitemap
         if not (given or sitemap):
             given, sitemap = as_list(config.get("addresses")), config.get("sitemap")
-        site = self.base_url or config.get("base-url")
-        base = web_address(site, None) if site else None
+        base = self.base(config)
         found = [web_address(text, base) for text in given]
         if not sitemap:
             if not (found or base):

@@ -17,13 +17,24 @@ from webmcp_lint.model.values import members_of, walk
 from webmcp_lint.probe.received import Received, shown_at
 from webmcp_lint.probe.site import Site
 from webmcp_lint.rules.base import Context, Rule
-from webmcp_lint.rules.catalog import built_in_rules
 from webmcp_lint.rules.words import code
 
 # These judge code, or say why the browser would refuse a tool that it has now taken.
 _NOT_ABOUT_DEFINITIONS = ("registration", "api", "handler")
 _ABOUT_HANDLERS = ("missing-form-response", "sensitive-result", "unsafe-input")
 _WHY_A_FORM_IS_NO_TOOL = ("missing-field", "invalid-name")
+_DUPLICATES = ("duplicate-name", "possible-duplicate-name")
+# By words of the reason for a refusal.
+_FORETOLD = {
+    "Duplicate tool name": _DUPLICATES,
+    "this form's name": _DUPLICATES,
+    "Invalid tool name": ("invalid-name",),
+    "Description is required": ("missing-field",),
+    "Required member": ("missing-field", "invalid-call"),
+    "exposedTo": ("invalid-options",),
+    "signal": ("invalid-options",),
+    "(TypeError)": ("invalid-field", "invalid-call"),
+}
 _DIFFERS = " The page has another value than the source gives here, and may run another version."
 _GIST_BYTES = 200
 # As markup.js writes it, with the attributes that tell an element apart coming first.
@@ -39,9 +50,7 @@ def foretelling(finding: Finding) -> list[str]:
     """The rules under which `check` may report the same fault."""
     if finding.rule != "refused-registration":
         return []
-    rules = built_in_rules().values()
-    own = [r.id for r in rules if r.category == finding.category and not r.needs_browser]
-    return [*own, "possible-duplicate-name"]
+    return [*next((rules for words, rules in _FORETOLD.items() if words in finding.message), ())]
 
 
 class SiteJudge(Judge):

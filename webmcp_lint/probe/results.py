@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from webmcp_lint.config.settings import Config
-from webmcp_lint.engine.baseline import Identity
 from webmcp_lint.engine.listing import Json, listing
 from webmcp_lint.engine.session import Inventory, Outcome, Session, deep_stack
-from webmcp_lint.model.addresses import route_of
 from webmcp_lint.model.live import Survey
 from webmcp_lint.model.surface import Problem, Registration, Tool
 from webmcp_lint.model.visits import Visit
+from webmcp_lint.probe.baseline import Reach
 from webmcp_lint.probe.judging import SiteJudge
 from webmcp_lint.probe.received import at_address, shown_at
 from webmcp_lint.probe.site import Site
@@ -26,7 +25,6 @@ class Results:
         self._session = session
         self._home = home
         self._has_source = bool(session.project.folders or session.project.named_files)
-        self._routes = {route_of(visit.address) for visit in visits if visit.is_whole}
         with deep_stack():
             site = Site(visits, sources, session.project)
             judge = SiteJudge(site, session, home)
@@ -41,7 +39,7 @@ class Results:
             survey=Survey(visits, site.overlap if self._has_source else None),
         )
 
-    def saved_list(self, root: str) -> Json:
+    def saved_list(self, root: str, shared_query: list[str]) -> Json:
         """A page that was not seen whole does not count as probed, so `diff` calls nothing gone."""
         failed = [
             Problem("unresolved", f"This page {v.failure or v.gaps[0]}", at_address(v.asked))
@@ -53,14 +51,14 @@ class Results:
         loaded = [visit for visit in self._visits if not visit.failure]
         found["summary"]["pages"] = len({visit.address for visit in loaded})
         return found | {
-            "probed": sorted({a for v in loaded if v.is_whole for a in (v.asked, v.address)})
+            "probed": sorted({a for v in loaded if v.is_whole for a in (v.asked, v.address)}),
+            "shared_query": shared_query,
         }
 
-    def covers(self, entry: Identity) -> bool:
-        """Whether this run would have seen the finding that a baseline's entry stands for."""
-        is_whole = self._has_source and all(visit.is_whole for visit in self._visits)
-        has_run = self._session.every_rule_runs or entry.rule in self._home.settings("").active
-        return has_run and (entry.file in self._routes if entry.file else is_whole)
+    def reach(self) -> Reach:
+        whole = [visit.address for visit in self._visits if visit.is_whole]
+        rules = None if self._session.every_rule_runs else self._home.settings("").active
+        return Reach(whole, rules, self._has_source and len(whole) == len(self._visits))
 
 
 def _as_listed(tool: Tool, written: Tool | None) -> Tool:

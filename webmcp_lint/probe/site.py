@@ -2,17 +2,42 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from webmcp_lint.model import standard
+from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.forms import Attribute
 from webmcp_lint.model.live import BlockedPage, NeverOffered, Overlap, Refusal
 from webmcp_lint.model.polyfills import Polyfills
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Fact, Package, Tool
 from webmcp_lint.model.visits import Markup, Offer, Rejection, Visit
-from webmcp_lint.probe.received import Receiver, at_address
+from webmcp_lint.probe.received import Reading, Receiver, at_address
 from webmcp_lint.probe.sources import Sources
 from webmcp_lint.probe.tracing import Tracer
 from webmcp_lint.source.project import Project
+
+
+class _Sighting(NamedTuple):
+    """One tool on one page."""
+
+    offer: Offer
+    visit: Visit
+    call: Span | None
+    written: Tool | None
+    markup: Reading
+
+    @property
+    def identity(self) -> object:
+        """The same wherever all that a rule can see of it is, and its place in the source."""
+        offer, (form, facts) = self.offer, self.markup
+        fields = form.form.fields if form and form.form else ()
+        return (
+            (json.dumps(offer.definition), offer.is_form, offer.exposed_to, offer.signal),
+            self.written and self.written.span,
+            tuple((field.name, field.type, field.lost, field.hiding) for field in fields),
+            tuple((a.name, a.element, a.text) for a in facts if isinstance(a, Attribute)),
+        )
 
 
 class Site:
@@ -52,36 +77,40 @@ class Site:
         return Overlap(*map(sorted, (both, names(self._unseen), names(self.tools) - both)))
 
     def _offered(self, visits: Sequence[Visit]) -> list[Tool]:
-        sightings: dict[str, list[tuple[Offer, Visit]]] = {}
+        groups: dict[object, list[_Sighting]] = {}
         for visit in visits:
-            for offer in visit.offers:
-                key = json.dumps([offer.definition, offer.is_form, offer.exposed_to])
-                sightings.setdefault(key, []).append((offer, visit))
+            for sighting in (self._sighting(offer, visit) for offer in visit.offers):
+                groups.setdefault(sighting.identity, []).append(sighting)
         tools = []
-        for group in sightings.values():
-            pages = [*dict.fromkeys(visit.address for _, visit in group)]
-            if tool := self._tool(*group[0], frozenset(pages)):
+        for group in groups.values():
+            pages = [*dict.fromkeys(sighting.visit.address for sighting in group)]
+            if tool := self._tool(group[0], frozenset(pages)):
                 tools.append(tool)
                 for page in pages:
                     self._pages.setdefault(page, []).append(tool)
         return tools
 
-    def _tool(self, offer: Offer, visit: Visit, pages: frozenset[str]) -> Tool | None:
+    def _sighting(self, offer: Offer, visit: Visit) -> _Sighting:
+        name, description, schema = map(
+            offer.definition.get, ("name", "description", "inputSchema")
+        )
         call = self.tracer.calls.in_source(offer.stack)
-        stand_in = call or self.tracer.calls.as_served(offer.stack, offer.frame)
+        written = self._sources.match(name, description, offer.is_form, offer.frame, call, schema)
+        own = (
+            m for m in visit.markup if offer.is_form and (m.tool, m.frame) == (name, offer.frame)
+        )
+        readings = (self._receiver.markup(markup, at_address(offer.frame)) for markup in own)
+        return _Sighting(offer, visit, call, written, next(readings, Reading(None, [])))
+
+    def _tool(self, sighting: _Sighting, pages: frozenset[str]) -> Tool | None:
+        (offer, visit, call, written, (form, attributes)), tracer = sighting, self.tracer
+        stand_in = call or tracer.calls.as_served(offer.stack, offer.frame)
         tool, problems = self._receiver.offer(offer, stand_in)
         self._add(problems, visit)
+        self._add_attributes(attributes, written, visit)
         if tool is None:
             return None
-        written = self._sources.match(
-            tool.name, tool.description, offer.is_form, offer.frame, call, tool
-        )
-        for markup in visit.markup:
-            if offer.is_form and (markup.tool, markup.frame) == (tool.name, offer.frame):
-                form, attributes = self._receiver.markup(markup, stand_in)
-                self._add_attributes(attributes, written, visit)
-                tool = _with_form(tool, form) if form else tool
-        tracer = self.tracer
+        tool = _with_form(tool, form) if form else tool
         tool = tracer.onto(tool, written) if written else tracer.unmatched(tool, call, visit)
         tool = tool._replace(pages=pages)
         self.first_pages[id(tool)] = visit.address
@@ -92,10 +121,10 @@ class Site:
         blocker = visit.obstacles.get(visit.address)
         lost = [rejection.name for rejection in visit.rejections]
         for rejection in () if blocker else visit.rejections:
-            if self._is_new(
-                rejection.name, rejection.description, rejection.error, rejection.reason
-            ):
-                self._add([self._refusal(rejection, visit)], visit)
+            refusal = self._refusal(rejection, visit)
+            place = None if is_address(refusal.span.file.path) else refusal.span
+            if self._is_new(refusal.name, refusal.description, refusal.reason, place):
+                self._add([refusal], visit)
         for markup in (markup for markup in visit.markup if markup.tool is None):
             lost.append(self._add_unregistered(markup, visit))
         self._refused.update(lost)
@@ -132,7 +161,9 @@ class Site:
             (o.definition["name"], o.frame) == (form.name, markup.frame) for o in visit.offers
         )
         is_whole = form.description is not None and standard.NAME_PATTERN.fullmatch(form.name or "")
-        if not self._is_new(form.name, form.description, is_taken, obstacle):
+        if not self._is_new(
+            form.name, form.description, is_taken, obstacle, written and written.span
+        ):
             return form.name
         if not is_whole:
             self.broken_forms.append(form)

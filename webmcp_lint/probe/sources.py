@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from webmcp_lint.engine.listing import agent_view
 from webmcp_lint.engine.session import Inventory
-from webmcp_lint.model.addresses import route_of
 from webmcp_lint.model.forms import Attribute
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Tool
@@ -29,7 +29,7 @@ class Sources:
         is_form: bool,
         page: str,
         call: Span | None = None,
-        seen: Tool | None = None,
+        schema: object = None,
     ) -> Tool | None:
         """By its name, or by its description if the source does not give the name."""
 
@@ -38,7 +38,7 @@ class Sources:
                 tool.description == description,
                 bool(call and _is_called_at(tool, call)),
                 any(_is_page(path, page) for path in tool.pages),
-                bool(seen and agent_view(tool)["inputSchema"] == to_json(seen.input_schema)),
+                bool(schema and agent_view(tool)["inputSchema"] == schema),
                 tool in self.inventory.tools,
             )
 
@@ -101,6 +101,6 @@ def _is_called_at(tool: Tool, call: Span) -> bool:
 
 
 def _is_page(path: str, address: str) -> bool:
-    route = route_of(address).partition("#")[0].rstrip("/")
+    route = urlsplit(address).path.rstrip("/")
     endings = (route, f"{route}.html", f"{route}/index.html")
     return path.replace(os.sep, "/").endswith(tuple(filter(None, endings)))

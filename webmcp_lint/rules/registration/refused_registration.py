@@ -37,7 +37,8 @@ def check(refusal: Refusal, context: Context) -> Iterator[Report]:
     form was added, or its frame may lack `allow="tools"`.
 
     A tool that the page itself withdraws by its signal, as under React's `StrictMode`, is left
-    alone. Where a whole page can offer no tools, there is one `blocked-page` in place of these.
+    alone. A signal that was aborted before the call is a warning, as the tool's view may have gone
+    by then. Where a whole page can offer no tools, there is one `blocked-page` in place of these.
 
     ## Bad
 
@@ -70,6 +71,7 @@ def check(refusal: Refusal, context: Context) -> Iterator[Report]:
         f"{refuser} refused {subject} on {shorten(refusal.page, 200)}: {reason}",
         advice,
         related=(Related(refusal.call, "registered here"),) if refusal.call else (),
+        at_most=Severity.WARNING if refusal.error == "AbortError" else Severity.ERROR,
         tool=refusal.name,
     )
 
@@ -87,7 +89,10 @@ def _explained(refusal: Refusal) -> tuple[str, str]:
             "page with `Origin-Agent-Cluster: ?0`.",
         )
     if refusal.error == "AbortError":
-        return "its signal was already aborted", "Pass the signal of a new AbortController."
+        return (
+            "its signal was already aborted",
+            "Pass the signal of a new AbortController, unless the tool's view was gone by then.",
+        )
     words = refusal.reason.removeprefix("Failed to execute 'registerTool' on 'ModelContext': ")
     known = next((advice for clue, advice in _ADVICE.items() if clue in words), None)
     return (
