@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -211,7 +212,10 @@ def test_no_process_or_file_is_left(project, site, stop, code):
     with tempfile.TemporaryDirectory(prefix="too long for the path of a socket " * 3) as home:
         command = ["webmcp-lint", "probe", site.at(), "--browser", site.browser]
         env = os.environ | {"HOME": home, "TMPDIR": home}
-        with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as running:
+        # A shell starts a background job with Ctrl-C ignored.
+        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        more = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heeding}
+        with subprocess.Popen(command, env=env, **more) as running:
             until(lambda: site.requests)
             started = [*processes_naming(home)]
             if stop:
@@ -237,9 +241,13 @@ def test_a_crash_costs_only_what_it_must(project, site, victim, causes):
         env = os.environ | {"TMPDIR": home}
         with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as running:
             until(lambda: "/silent" in site.requests)
+            # Otherwise the next tab could be given a spare process that is about to be killed.
+            running.send_signal(signal.SIGSTOP)
             for number in {*processes_naming(home)} & {*processes_naming(victim)}:
                 with suppress(ProcessLookupError):
                     os.kill(number, signal.SIGKILL)
+            time.sleep(1)
+            running.send_signal(signal.SIGCONT)
             report = json.load(running.stdout)
     assert (running.returncode, names(report)[0]) == (2, ["hold_book"])
     for cause, seen in zip(causes, report["pages"], strict=True):
