@@ -140,7 +140,15 @@ def test_staging_is_compared_with_production(project, site):
     shelf = "inputSchema: { type: 'object', properties: { shelf: { type: 'string' } } %s },"
     shared = register("find_books", shelf % "")
     project.write({"index.html": page(shared + register("hold_film")), "cart.html": page(shared)})
-    project.write({"help.html": page(register("ask_us")), "old.html": page(register("hold_map"))})
+    project.write(
+        {
+            "help.html": page(register("ask_us")),
+            "old.html": page(
+                register("hold_map")
+                + register("find_books", "inputSchema: { properties: { row: {} } },")
+            ),
+        }
+    )
     project.write({"late.html": page(register("hold_game") + register("hold_toy"))})
     pages = ("/", "/cart.html", "/help.html", "/late.html")
     site.run(*pages, "/old.html", "--save", "production.json")
@@ -160,6 +168,7 @@ def test_staging_is_compared_with_production(project, site):
         ("breaking", "find_books"),
         ("breaking", "hold_film"),
         ("unknown", "ask_us"),
+        ("unknown", "find_books"),
         ("unknown", "hold_map"),
         ("unknown", "hold_toy"),
         ("added", "pay_fine"),

@@ -60,7 +60,11 @@ def compare(before: Json, after: Json) -> Comparison:
         if name in new:
             found += [(new[name][0], *change) for change in page_changes(tools, new[name], shared)]
         for tool in tools:
-            if name in new:
+            page = unprobed_page(tool, after, shared)
+            # A namesake on another page is another tool.
+            if page and (tools[1:] or name not in new):
+                found.append((tool, "unknown", f"was on `{page}`, which was not probed again"))
+            elif name in new:
                 twin = max(new[name], key=partial(_nearness, tool))
                 found += [(twin, *change) for change in _changes(tool, twin)]
                 gaps.append((twin, [*gaps_of(tool)], [*gaps_of(twin)]))
@@ -70,8 +74,6 @@ def compare(before: Json, after: Json) -> Comparison:
                 )
             elif routes_of(tool) & shared:
                 found.append((tool, "breaking", "was removed"))
-            elif page := unprobed_page(tool, after):
-                found.append((tool, "unknown", f"was not found, but `{page}` was not probed again"))
             elif doubt := _doubt_about(tool, after, doubts):
                 why = f"{doubt} could not be read in full"
                 found.append((tool, "unknown", f"was not found, but {why}"))
@@ -80,7 +82,7 @@ def compare(before: Json, after: Json) -> Comparison:
                 found.append((tool, "breaking", "was removed"))
     newly_seen = newly_blind(after, before)
     for tool in added.values():
-        if not routes_of(tool) & shared and (page := unprobed_page(tool, before)):
+        if page := unprobed_page(tool, before, shared):
             found.append((tool, "unknown", f"may be new, but `{page}` was not probed before"))
         elif doubt := next((file for file in newly_seen if _is_from(tool, file)), None):
             why = f"{doubt} could not be read in full"

@@ -54,10 +54,10 @@ def routes_of(*tools: Json) -> set[str]:
     return {route for tool in tools for route in tool["routes"]}
 
 
-def unprobed_page(tool: Json, other: Json) -> str | None:
-    """A page of the tool that the other list knows nothing of, and where it may still be."""
+def unprobed_page(tool: Json, other: Json, shared: set[str]) -> str | None:
+    """One of the tool's pages, if it was on none that both sides have probed."""
     routes = routes_of(tool)
-    if "probed" not in other or not routes:
+    if "probed" not in other or routes & shared:
         return None
     return min(routes - other["routes"], default=None)
 
