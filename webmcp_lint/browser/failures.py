@@ -76,7 +76,7 @@ def asides(recording: Recording, visit: Visit) -> Iterator[str]:
     for kind, text in recording.dialogs.items():
         if kind != "beforeunload":
             yield f"opened a dialog, which was dismissed: {kind}({shorten(text)!r})"
-    has_cause = visit.failure or visit.rejections or visit.address in visit.obstacles
+    has_cause = visit.failure or visit.rejections or visit.blocker
     if not (has_cause or any(not offer.is_form for offer in visit.offers)):
         for mishap in [*dict.fromkeys(recording.mishaps)][:_MOST_TOLD]:
             yield f"has no tool from a script, and {shorten(mishap, _LONGEST)}"

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from functools import partial
 
 from webmcp_lint.browser.devtools import CommandError, Connection, Json
 from webmcp_lint.browser.offers import held_by
@@ -21,7 +20,7 @@ class FrameReader:
         self._connection = connection
         self._frame = frame
         self._address = address
-        self._ask = partial(_ask, connection, deadline, frame.session)
+        self._deadline = deadline
         self._world = self._ask("Page.createIsolatedWorld", frameId=frame.id)["executionContextId"]
 
     def obstacle(self) -> Obstacle | None:
@@ -85,8 +84,5 @@ class FrameReader:
             return {"objectId": found["object"]["objectId"]}
         return {"value": None}
 
-
-def _ask(
-    connection: Connection, deadline: float, session: str, method: str, **given: object
-) -> Json:
-    return connection.call(deadline, method, session, **given)
+    def _ask(self, method: str, **parameters: object) -> Json:
+        return self._connection.call(self._deadline, method, self._frame.session, **parameters)

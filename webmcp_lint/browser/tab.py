@@ -43,8 +43,7 @@ def visit(connection: Connection, address: str, options: Options) -> Visit:
             return found._replace(failure=refusal)
         found = found._replace(gaps=() if failure else tuple(gaps(recording)))
         found = Reading(connection, recording, found, options.with_source_maps).of_every_frame()
-        obstacle = found.obstacles.get(found.address)
-        if options.has_flag and obstacle and obstacle.cause == "no-api":
+        if options.has_flag and found.blocker and found.blocker.cause == "no-api":
             raise lacks_webmcp(connection)
         return found._replace(asides=tuple(asides(recording, found)))
 

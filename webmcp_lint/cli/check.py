@@ -50,9 +50,9 @@ def command(**given: Any) -> int:
     With no path, the current folder is linted. A JSON file that is named is read as a list of
     tools; `explain unresolved-definition` shows how to export one.
     """
-    flags = Flags(**{name: given.pop(name) for name in Flags._fields})
-    display = Display(**{name: given.pop(name) for name in Display._fields})
-    bar = Bar(**{name: given.pop(name) for name in Bar._fields})
+    flags = Flags(**common.taken(Flags, given))
+    display = Display(**common.taken(Display, given))
+    bar = Bar(**common.taken(Bar, given))
     request = _Request(display=display, **given)
     display.check_usage(request.diff)
     store = Store()

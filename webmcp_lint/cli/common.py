@@ -41,6 +41,11 @@ def format_option(*names: str) -> Callable[[Command], Command]:
     return click.option("--format", "format_name", type=choice, default=names[0], show_default=True)
 
 
+def taken(record: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """Remove from a command's options those that are fields of a NamedTuple, and give them."""
+    return {name: given.pop(name) for name in record._fields if name in given}
+
+
 def working_folder() -> str:
     return os.path.realpath(os.getcwd())
 

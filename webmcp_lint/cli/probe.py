@@ -90,10 +90,10 @@ def command(**given: Any) -> int:
     No tool is called, and no form is submitted. With no address, those under `probe` in the config
     are loaded. A page that cannot be checked exits 2, after the others have been.
     """
-    flags = Flags(**{name: given.pop(name) for name in Flags._fields if name in given})
-    display = Display(**{name: given.pop(name) for name in Display._fields})
-    bar = Bar(**{name: given.pop(name) for name in Bar._fields})
-    itinerary = Itinerary(**{name: given.pop(name) for name in Itinerary._fields})
+    flags = Flags(**common.taken(Flags, given))
+    display = Display(**common.taken(Display, given))
+    bar = Bar(**common.taken(Bar, given))
+    itinerary = Itinerary(**common.taken(Itinerary, given))
     request = _Request(**given)
     _check_usage(request, display)
     configs = Configs(flags, {})

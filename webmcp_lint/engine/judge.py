@@ -94,10 +94,15 @@ class Judge:
                             yield finding
 
     def _is_wanted(self, finding: Finding) -> bool:
-        project, path = self._project, finding.span.file.path
-        if project.is_excluded(path) and path not in project.named_files:
-            return False
-        return any(project.is_shown(span.file.path) for span in finding.spans)
+        is_shown = any(self._project.is_shown(span.file.path) for span in finding.spans)
+        return is_shown and not self._is_left_out(finding.span.file.path)
+
+    def _is_left_out(self, path: str) -> bool:
+        return self._project.is_excluded(path) and path not in self._project.named_files
+
+    def _hiding_rules(self, finding: Finding) -> Sequence[str]:
+        """A comment that names any of these hides the finding."""
+        return (finding.rule,)
 
     def _run(self, active: ActiveRule, subject: object, context: Context) -> list[Finding]:
         rule = active.rule
@@ -139,7 +144,8 @@ class Judge:
         kept = []
         for finding in distinct.values():
             covering = [
-                suppression.covers(finding.rule, span.line)
+                suppression.covers(rule, span.line)
+                for rule in self._hiding_rules(finding)
                 for span in finding.spans
                 for suppression in self._suppressions_in(span.file.path)
             ]

@@ -6,9 +6,8 @@ from typing import Any
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.engine.schema_changes import Kind
 from webmcp_lint.model.addresses import is_address, route_of
-from webmcp_lint.rules.words import code, listed
+from webmcp_lint.rules.words import first_few
 
-_MOST_NAMED = 3
 _SAFE_INTEGER = 2**53 - 1
 
 
@@ -66,11 +65,6 @@ def page_changes(old: list[Json], new: list[Json], shared: set[str]) -> Iterator
     """For the tools of one name, on the pages that both sides have loaded."""
     before, after = routes_of(*old) & shared, routes_of(*new) & shared
     if lost := before - after:
-        yield "breaking", f"is no longer offered on {_named(lost)}"
+        yield "breaking", f"is no longer offered on {first_few(sorted(lost))}"
     if gained := after - before:
-        yield "changed", f"is now offered on {_named(gained)}"
-
-
-def _named(routes: set[str]) -> str:
-    names = [code(route) for route in sorted(routes)[:_MOST_NAMED]]
-    return listed(names + [f"{len(routes) - _MOST_NAMED:,} more"] * (len(routes) > _MOST_NAMED))
+        yield "changed", f"is now offered on {first_few(sorted(gained))}"

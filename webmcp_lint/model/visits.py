@@ -1,6 +1,6 @@
 """What a browser saw at one address. All of its text comes from the page, and is untrusted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 
@@ -110,9 +110,18 @@ class Visit(NamedTuple):
         return (*self.asides, *self.gaps)
 
     @property
+    def blocker(self) -> Obstacle | None:
+        """What keeps the page itself from offering tools."""
+        return self.obstacles.get(self.address)
+
+    @property
     def shows_webmcp(self) -> bool:
-        return bool(self.offers or self.rejections or self.markup or self.address in self.obstacles)
+        return bool(self.offers or self.rejections or self.markup or self.blocker)
 
     @property
     def is_whole(self) -> bool:
         return not (self.failure or self.gaps)
+
+
+def checked_pages(visits: Iterable[Visit]) -> int:
+    return len({visit.address for visit in visits if not visit.failure})

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Sequence
 
 from webmcp_lint.config.settings import ActiveRule, Config, Settings
 from webmcp_lint.engine.judge import Judge, in_order
@@ -71,18 +72,10 @@ class SiteJudge(Judge):
             for package in (self._site.package, broken)
             for finding in self._judged(package, package.tools, _paths_of(package))
         ]
-        kept = self._unsuppressed(found)
-        shown = [finding for finding in kept if not self._is_foretold_and_ignored(finding)]
-        self.suppressed += len(kept) - len(shown)
-        return sorted(shown, key=in_order)
+        return sorted(self._unsuppressed(found), key=in_order)
 
-    def _is_foretold_and_ignored(self, finding: Finding) -> bool:
-        return any(
-            comment.covers(rule, span.line)
-            for rule in foretelling(finding)
-            for span in finding.spans
-            for comment in self._suppressions_in(span.file.path)
-        )
+    def _hiding_rules(self, finding: Finding) -> Sequence[str]:
+        return (finding.rule, *foretelling(finding))
 
     def _run(self, active: ActiveRule, subject: object, context: Context) -> list[Finding]:
         rule = active.rule
@@ -112,11 +105,7 @@ class SiteJudge(Judge):
 
     def _is_wanted(self, finding: Finding) -> bool:
         path = finding.span.file.path
-        return (
-            is_address(path)
-            or path in self._project.named_files
-            or not self._project.is_excluded(path)
-        )
+        return is_address(path) or not self._is_left_out(path)
 
     def _suppressions_in(self, path: str) -> list[Suppression]:
         return [] if is_address(path) else super()._suppressions_in(path)

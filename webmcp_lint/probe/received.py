@@ -52,8 +52,7 @@ class Receiver:
     """Reads with the same code as `check`, from text that has no file."""
 
     def __init__(self) -> None:
-        self._store = Store()
-        self._machine = Evaluator(Project([], self._store, lambda _: False))
+        self._machine = Evaluator(Project([], Store(), lambda _: False))
         self._numbers = count()
 
     def offer(self, offer: Offer, stand_in: Span) -> Reading:

@@ -7,7 +7,7 @@ from webmcp_lint.engine.listing import Json, listing
 from webmcp_lint.engine.session import Inventory, Outcome, Session, deep_stack
 from webmcp_lint.model.live import Survey
 from webmcp_lint.model.surface import Problem, Registration, Tool
-from webmcp_lint.model.visits import Visit
+from webmcp_lint.model.visits import Visit, checked_pages
 from webmcp_lint.probe.baseline import Reach
 from webmcp_lint.probe.judging import SiteJudge
 from webmcp_lint.probe.received import at_address, shown_at
@@ -48,10 +48,9 @@ class Results:
         ]
         with deep_stack():
             found = listing(self.outcome.inventory._replace(problems=failed), root)
-        loaded = [visit for visit in self._visits if not visit.failure]
-        found["summary"]["pages"] = len({visit.address for visit in loaded})
+        found["summary"]["pages"] = checked_pages(self._visits)
         return found | {
-            "probed": sorted({a for v in loaded if v.is_whole for a in (v.asked, v.address)}),
+            "probed": sorted({a for v in self._visits if v.is_whole for a in (v.asked, v.address)}),
             "shared_query": shared_query,
         }
 

@@ -59,7 +59,7 @@ class Site:
         for visit in visits:
             self._add_failures(visit)
         self._unseen = sources.without({tool.name for tool in self.tools})
-        if any(not v.failure and v.address not in v.obstacles for v in visits):
+        if any(not (visit.failure or visit.blocker) for visit in visits):
             unseen = (tool for tool in self._unseen if tool.name not in self._refused)
             self.facts += [NeverOffered(tool.span_of_name, tool) for tool in unseen]
 
@@ -118,7 +118,7 @@ class Site:
         return tool
 
     def _add_failures(self, visit: Visit) -> None:
-        blocker = visit.obstacles.get(visit.address)
+        blocker = visit.blocker
         lost = [rejection.name for rejection in visit.rejections]
         for rejection in () if blocker else visit.rejections:
             refusal = self._refusal(rejection, visit)
@@ -168,7 +168,7 @@ class Site:
         if not is_whole:
             self.broken_forms.append(form)
             self.first_pages[id(form)] = visit.address
-        elif visit.address not in visit.obstacles and (not obstacle or obstacle.is_policy):
+        elif not visit.blocker and (not obstacle or obstacle.is_policy):
             refusal = Refusal(form.span_of_name, form.name, "", "", visit.address, obstacle)
             self._add([refusal._replace(is_taken=is_taken)], visit)
         return form.name

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.model.live import Survey
 from webmcp_lint.model.surface import shorten
-from webmcp_lint.model.visits import Visit
+from webmcp_lint.model.visits import Visit, checked_pages
 from webmcp_lint.report.plain import counted, printable
 
 _SIDES = ("In the source and the browser", "Only in the source", "Only in the browser")
@@ -14,7 +14,7 @@ _MOST_NAMED = 40
 
 def page_figures(survey: Survey) -> dict[str, int]:
     return {
-        "pages": len({visit.address for visit in survey.visits if not visit.failure}),
+        "pages": checked_pages(survey.visits),
         "failed_pages": sum(bool(visit.failure) for visit in survey.visits),
     }
 
@@ -31,7 +31,7 @@ def _seen_on(visit: Visit) -> Iterator[str]:
         yield counted(len(visit.offers), "tool") + f" ({framed:,} in frames)" * bool(framed)
     yield from [f"{len(visit.rejections):,} refused"] * bool(visit.rejections)
     yield from [counted(len(visit.form_issues), "form issue")] * bool(visit.form_issues)
-    yield from ["blocked"] * (visit.address in visit.obstacles)
+    yield from ["blocked"] * bool(visit.blocker)
     yield from ["perhaps not all"] * bool(visit.gaps)
     yield from ["failed"] * bool(visit.failure)
 
@@ -49,13 +49,12 @@ def survey_json(survey: Survey) -> Json:
 
 
 def _page_json(visit: Visit) -> Json:
-    obstacle = visit.obstacles.get(visit.address)
     return {
         "address": visit.asked,
         "final_address": visit.address,
         "failure": visit.failure,
         "warnings": visit.warnings,
-        "blocked": obstacle and obstacle.cause,
+        "blocked": visit.blocker and visit.blocker.cause,
         "tools": [
             {
                 "name": o.definition["name"],

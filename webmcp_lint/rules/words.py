@@ -1,12 +1,13 @@
 """Names and descriptions as words, and the phrasing that messages share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
 from webmcp_lint.model.surface import shorten
 
+_MOST_NAMED = 3
 _WORD_IN_NAME = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*(?:[a-z](?![a-z]))?|\d+[a-z]?")
 _FILLERS = re.compile(r"an?|the|this|that|it|its|is|are|of|please|just|simply|will|tool|function")
 _FINAL_S = re.compile(r"(?<=[csx]h|ss)es$|(?<=\w\w[^su])s$")
@@ -57,3 +58,8 @@ def code(text: str) -> str:
 def listed(items: Iterable[str], conjunction: str = "and") -> str:
     *others, last = items
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def first_few(names: Sequence[str], conjunction: str = "and") -> str:
+    shown, rest = [*map(code, names[:_MOST_NAMED])], len(names) - _MOST_NAMED
+    return listed([*shown, f"{rest:,} more"] if rest > 0 else shown, conjunction)

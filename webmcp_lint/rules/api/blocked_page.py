@@ -4,10 +4,9 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.live import BlockedPage
 from webmcp_lint.model.visits import Obstacle
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.words import code, listed
+from webmcp_lint.rules.words import first_few
 
 _TRIALS = "https://developer.chrome.com/origintrials"
-_MOST_NAMED = 3
 # By Chromium's verdict on a token, the most telling first.
 _TOKEN_FAULTS = {
     "Expired": "has expired",
@@ -43,9 +42,8 @@ def check(page: BlockedPage, context: Context) -> Iterator[Report]:
     ```
     """
     cause, advice = _explained(page.obstacle)
-    names = [*map(code, page.lost[:_MOST_NAMED])]
-    names += [f"{len(page.lost) - _MOST_NAMED:,} more"] * (len(page.lost) > _MOST_NAMED)
-    outcome = f"agents do not get {listed(names, 'or')}" if names else "it can offer no tools"
+    lost = page.lost
+    outcome = f"agents do not get {first_few(lost, 'or')}" if lost else "it can offer no tools"
     yield Report(page.span, f"{cause}, so {outcome}", advice)
 
 
