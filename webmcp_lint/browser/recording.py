@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from webmcp_lint.browser.devtools import Connection, Json
@@ -25,7 +26,7 @@ class Call:
     def is_to_polyfill(self) -> bool:
         return self.news.get("isPolyfill") is True
 
-    @property
+    @cached_property
     def fields(self) -> Json:
         return {key: decoded(text) for key, text in self.news["fields"].items()}
 

@@ -17,7 +17,6 @@ from webmcp_lint.engine.session import Session
 from webmcp_lint.model import limits
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.visits import Visit
-from webmcp_lint.probe.baseline import ProbeBaseline
 from webmcp_lint.probe.itinerary import Itinerary
 from webmcp_lint.report.plain import counted, json_text
 
@@ -101,6 +100,8 @@ def command(**given: Any) -> int:
     shared_query = itinerary.shared_query(home.probe)
     baseline = None
     if request.baseline:
+        from webmcp_lint.probe.baseline import ProbeBaseline
+
         baseline = ProbeBaseline(request.baseline, request.update_baseline, shared_query)
     with common.progress_line() as progress:
         session = Session(request.source, flags, progress=progress, configs=configs)

@@ -162,7 +162,7 @@ class Configs:
         return Config([(file.path, file.data) for file in read_chain(path, read)], self._flags)
 
 
-def _texts(value: str | list[str]) -> tuple[str, ...]:
+def texts_of(value: str | list[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
@@ -170,7 +170,7 @@ def _matcher(patterns: str | list[str], config_path: str) -> Matcher:
     from pathspec import GitIgnoreSpec
 
     try:
-        spec = GitIgnoreSpec.from_lines(_as_gitignore(pattern) for pattern in _texts(patterns))
+        spec = GitIgnoreSpec.from_lines(_as_gitignore(pattern) for pattern in texts_of(patterns))
     except ValueError as error:
         raise LintError(f"{os.path.relpath(config_path)}: {error}") from None
     folders = os.path.dirname(config_path), os.path.realpath(os.getcwd())
@@ -195,7 +195,7 @@ def _library(entry: dict[str, Any]) -> Library:
         entry.get("shape", "tool"),
         entry.get("argument", 0),
         entry.get("key"),
-        _texts(entry.get("execute", "execute")),
-        _texts(entry.get("schema", "inputSchema")),
+        texts_of(entry.get("execute", "execute")),
+        texts_of(entry.get("schema", "inputSchema")),
         entry.get("converts-zod", False),
     )

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from ada_url import URL
 
-from webmcp_lint.config.files import as_list
+from webmcp_lint.config.settings import texts_of
 from webmcp_lint.model.addresses import is_address, origin_of, without_password
 from webmcp_lint.model.origins import is_trustworthy
 from webmcp_lint.model.product import LintError
@@ -45,7 +45,7 @@ class Itinerary(NamedTuple):
         """The addresses, and a failed visit for each sitemap that could not be read."""
         given, sitemap = self.addresses, self.sitemap
         if not (given or sitemap):
-            given, sitemap = as_list(config.get("addresses")), config.get("sitemap")
+            given, sitemap = texts_of(config.get("addresses", [])), config.get("sitemap")
         base = self.base(config)
         found = [web_address(text, base) for text in given]
         if not sitemap:
