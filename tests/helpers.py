@@ -1,4 +1,6 @@
 import re
+import signal
+import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -38,3 +40,12 @@ def examples(rule):
     """The language and the code of each example on a rule's page, by its heading."""
     blocks = re.findall(r"## (\w+)\n\n```(\w+)\n(.*?)```", rule.page, re.DOTALL)
     return {heading.lower(): (language, code) for heading, language, code in blocks}
+
+
+def start_interruptible(*args, **options):
+    # A shell's background job ignores Ctrl-C, and its children inherit that.
+    return subprocess.Popen(
+        ["webmcp-lint", *args],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **options,
+    )

@@ -8,18 +8,9 @@ import signal
 import subprocess
 
 import pytest
-from helpers import register
+from helpers import register, start_interruptible
 
 BAD_NAME = register("a b")
-
-
-def start_interruptible(*args, **options):
-    # A shell's background job ignores Ctrl-C, and its children inherit that.
-    return subprocess.Popen(
-        ["webmcp-lint", *args],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **options,
-    )
 
 
 def test_exit_codes(project):

@@ -8,12 +8,11 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from helpers import definition, register
+from helpers import definition, register, start_interruptible
 from probing import browser_script, names, page
 
 from webmcp_lint.browser import process
@@ -210,12 +209,9 @@ def test_no_process_or_file_is_left(project, site, stop, code):
     project.write({"index.html": download, "a.zip": "PK"})
     site.delays["/"] = NEVER if stop else 2
     with tempfile.TemporaryDirectory(prefix="too long for the path of a socket " * 3) as home:
-        command = ["webmcp-lint", "probe", site.at(), "--browser", site.browser]
         env = os.environ | {"HOME": home, "TMPDIR": home}
-        # A shell starts a background job with Ctrl-C ignored.
-        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        more = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heeding}
-        with subprocess.Popen(command, env=env, **more) as running:
+        more = {"env": env, "stderr": subprocess.PIPE, "text": True}
+        with start_interruptible("probe", site.at(), "--browser", site.browser, **more) as running:
             until(lambda: site.requests)
             started = [*processes_naming(home)]
             if stop:

@@ -1,14 +1,18 @@
 """The language server, through a real client."""
 
 import asyncio
+import json
 import os
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 import pytest_lsp
-from helpers import SHARED_FIX, register
+from helpers import SHARED_FIX, register, start_interruptible
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
@@ -179,17 +183,42 @@ def test_a_diagnostic_says_why_there_is_no_fix():
     assert Converter().diagnostic(finding, None).message == "Old. Move it. No fix: It is shared."
 
 
-def test_sigterm_leaves_no_folder_of_pages(tmp_path):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    env = os.environ | {"TMPDIR": str(tmp_path)}
-    with subprocess.Popen(["webmcp-lint", "server"], env=env, **pipes) as server:
-        request = b'{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}'
-        server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(request), request))
-        server.stdin.flush()
+@contextmanager
+def idle_server(scratch):
+    """A server that has answered, and waits on an input that stays open."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with start_interruptible(
+        "server", env=os.environ | {"TMPDIR": str(scratch)}, **pipes
+    ) as server:
+        send(server, id=1, method="initialize", params={"capabilities": {}})
         server.stdout.readline()
-        assert len(os.listdir(tmp_path)) == 1
-        server.terminate()
-        assert (server.wait(), os.listdir(tmp_path)) == (-signal.SIGTERM, [])
+        assert len(os.listdir(scratch)) == 1
+        time.sleep(0.3)
+        yield server
+
+
+def send(server, **message):
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    server.stdin.flush()
+
+
+@pytest.mark.parametrize(
+    ("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)]
+)
+def test_a_signal_ends_it_and_leaves_no_folder_of_pages(tmp_path, stop, code):
+    with idle_server(tmp_path) as server:
+        server.send_signal(stop)
+        assert (server.wait(30), server.stderr.read(), os.listdir(tmp_path)) == (code, b"", [])
+
+
+@pytest.mark.parametrize(("is_shut_down", "code"), [(True, 0), (False, 1)])
+def test_the_exit_code_tells_whether_it_was_shut_down(tmp_path, is_shut_down, code):
+    with idle_server(tmp_path) as server:
+        if is_shut_down:
+            send(server, id=2, method="shutdown")
+        send(server, method="exit")
+        assert (server.wait(30), server.stderr.read(), os.listdir(tmp_path)) == (code, b"", [])
 
 
 async def test_ignore_this_line_in_each_syntax(client, project):

@@ -1,9 +1,12 @@
 """The protocol's handlers."""
 
 import os
+import sys
+from threading import Event
 from typing import Any, cast
 
 from lsprotocol import types
+from pygls.io_ import StdoutWriter, run
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
@@ -40,8 +43,11 @@ _told: set[str] = set()
 
 
 def serve() -> None:
-    with scratch_folder() as _convert.pages:
-        server.start_io()
+    """Not pygls's `start_io`: after a signal, that waits for a thread which waits for input."""
+    # pygls closes its output on `exit`.
+    with scratch_folder() as _convert.pages, open(sys.stdout.fileno(), "wb", closefd=False) as out:
+        server.protocol.set_writer(StdoutWriter(out))
+        run(Event(), sys.stdin.buffer, server.protocol, error_handler=server.report_server_error)
 
 
 def _path(uri: str) -> str | None:
