@@ -5,7 +5,7 @@
   description: Check the tools that pages offer to AI agents through WebMCP.
   entry: webmcp-lint check --force-exclude
   language: python
-  files: &sources '(?i)(\.([cm]?[jt]s|[jt]sx|x?html|htm|vue|svelte|astro|php|phtml|twig|jinja2?|j2|njk|erb|ejs|liquid|hbs|handlebars|mustache|gohtml|tmpl|tpl|jsp|cshtml|razor|h?eex|pug|jade|haml|slim|coffee)|(^|/)\.webmcp-lint\.yaml)$'
+  files: &sources '(?i)(\.([cm]?[jt]s|[jt]sx|x?html|htm|vue|svelte|astro|php|phtml|twig|jinja2?|j2|njk|erb|ejs|liquid|hbs|handlebars|mustache|gohtml|tmpl|tpl|jsp|cshtml|razor|h?eex|pug|jade|haml|slim|coffee)|(^|/)\.webmcp-lint\.ya?ml)$'
   require_serial: true
   verbose: true
 

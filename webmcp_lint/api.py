@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from webmcp_lint.config.schema import PRESETS
 from webmcp_lint.config.settings import Flags
+from webmcp_lint.engine.baselines import Baselines
+from webmcp_lint.engine.globs import expanded
 from webmcp_lint.engine.listing import tool_json
 from webmcp_lint.engine.session import Inventory, Session
 from webmcp_lint.model.product import LintError
@@ -72,7 +74,7 @@ def lint(
     chosen = ([names] if isinstance(names, str) else names for names in (select, ignore))
     session = _session(paths, Flags(_text(config), preset, target, *chosen))  # type: ignore[arg-type]
     outcome = session.check()
-    found = (finding_json(finding, _here()) for finding in outcome.findings)
+    found = (finding_json(f, _here()) for f in Baselines().new_among(outcome.findings, session))
     findings = tuple(Finding(**_only(Finding, data)) for data in found)
     return Result(findings=findings, tools=_tools(session, outcome.inventory))
 
@@ -92,7 +94,7 @@ def _here() -> str:
 
 
 def _session(paths: Sequence[StrPath], flags: Flags) -> Session:
-    return Session([os.fspath(path) for path in paths] or ["."], flags)
+    return Session(expanded([os.fspath(path) for path in paths] or ["."], flags), flags)
 
 
 def _tools(session: Session, inventory: Inventory) -> tuple[Tool, ...]:

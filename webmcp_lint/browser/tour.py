@@ -8,7 +8,7 @@ from webmcp_lint.engine.session import deep_stack
 from webmcp_lint.engine.signals import unwinding
 from webmcp_lint.model.addresses import without_password
 from webmcp_lint.model.visits import Visit
-from webmcp_lint.source.project import Progress
+from webmcp_lint.source.listing import Progress
 
 
 def tour(

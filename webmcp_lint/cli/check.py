@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import click
@@ -10,15 +10,16 @@ import click
 from webmcp_lint.cli import common, judging
 from webmcp_lint.cli.display import Display, show_patch, tell_withheld
 from webmcp_lint.cli.verdict import Bar
-from webmcp_lint.config.settings import Flags
-from webmcp_lint.engine.baseline import Baseline
+from webmcp_lint.config.settings import Flags, Stated
+from webmcp_lint.engine.baselines import Baselines
 from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory
+from webmcp_lint.engine.globs import expanded
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.saving import obstacle_to, once_for_each_file, save
 from webmcp_lint.engine.session import Outcome, Session
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.report.plain import counted
-from webmcp_lint.source.kinds import CONFIG_NAME, is_json, is_source
+from webmcp_lint.source.kinds import is_config, is_json, is_source
 from webmcp_lint.source.store import Store
 
 
@@ -29,13 +30,16 @@ class _Request(NamedTuple):
     fix: bool
     unsafe_fixes: bool
     diff: bool
-    baseline: str | None
-    update_baseline: bool
 
 
 @click.command("check")
 @common.paths_argument
 @judging.rule_options
+@click.option(
+    "--sarif-output",
+    type=click.Path(dir_okay=False),
+    help="Also write a SARIF report to this file, whatever the format.",
+)
 @click.option("--force-exclude", is_flag=True, help="Skip excluded files even when they are named.")
 @click.option("--stdin-filename", metavar="PATH", help="Read this file's text from standard input.")
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
@@ -47,19 +51,21 @@ class _Request(NamedTuple):
 def command(**given: Any) -> int:
     """Lint files and folders (the default command).
 
-    With no path, the current folder is linted. A JSON file that is named is read as a list of
-    tools; `explain unresolved-definition` shows how to export one.
+    With no path, the current folder is linted. A path may be a glob, in quotes. A JSON file that
+    is named is read as a list of tools; `explain unresolved-definition` shows how to export one.
     """
     flags = Flags(**common.taken(Flags, given))
     display = Display(**common.taken(Display, given))
     bar = Bar(**common.taken(Bar, given))
+    known = judging.BaselineFlags(**common.taken(judging.BaselineFlags, given))
     request = _Request(display=display, **given)
     display.check_usage(request.diff)
     store = Store()
-    paths = _paths(request, store)
-    common.check_destination(display.output, paths)
-    common.check_destination(request.baseline if request.update_baseline else None, paths)
-    baseline = Baseline(request.baseline, request.update_baseline) if request.baseline else None
+    paths = _paths(request, flags, store)
+    for destination in (display.output, display.sarif_output):
+        common.check_destination(destination, paths)
+    known.check_usage(paths)
+    baseline = None if known.no_baseline else Baselines(known.baseline, known.update_baseline)
     with common.progress_line() as progress:
 
         def start() -> Session:
@@ -69,6 +75,8 @@ def command(**given: Any) -> int:
         rewrites, refusals = _fix(request, store, start, baseline) if is_fixing else ([], [])
         session = start()
         outcome = session.check()._replace(fixed=sum(rewrite.fixes for rewrite in rewrites))
+    configs = session.configs
+    judging.tell_of_shadowed(configs)
     for path, reason in refusals:
         common.tell(f"warning: {relative(path, common.working_folder())}: not fixed, as {reason}")
     if request.diff:
@@ -79,15 +87,20 @@ def command(**given: Any) -> int:
         )
         return common.exit_code(session.crashes, bool(rewrites))
     if baseline:
-        outcome = judging.without_known(outcome, session, baseline, request.update_baseline)
-    has_failed = judging.report(outcome, display, bar, paths[0], request.fix)
+        shares = baseline.shares(outcome.findings, session)
+        known.check_found([share.path for share in shares], paths)
+        outcome = judging.hiding_known(outcome, session, shares, known.update_baseline)
+
+    def limits(finding: Finding) -> Mapping[str, Stated]:
+        return configs.limits(configs.of(finding.span.file.path))
+
+    has_failed = judging.report(outcome, display, bar, limits, paths[0], request.fix)
     for rule in (r for r in outcome.rules.values() if r.needs_browser and r.id in flags.select):
         common.tell(f"warning: `{rule.id}` was not run, as only `webmcp-lint probe` can")
     return common.exit_code(session.crashes, has_failed)
 
 
-def _paths(request: _Request, store: Store) -> list[str]:
-    judging.check_baseline_usage(request.baseline, request.update_baseline)
+def _paths(request: _Request, flags: Flags, store: Store) -> list[str]:
     if request.stdin_filename:
         if request.fix or set(request.paths) - {"-"}:
             raise click.UsageError(
@@ -99,16 +112,16 @@ def _paths(request: _Request, store: Store) -> list[str]:
     paths = []
     for path in [request.stdin_filename] if request.stdin_filename else request.paths or ["."]:
         # A changed config bears on every file below it.
-        if os.path.basename(path) == CONFIG_NAME and os.path.isfile(path):
+        if is_config(path) and os.path.isfile(path):
             path = os.path.dirname(path) or "."
         elif os.path.isfile(path) and not (is_source(path) or is_json(path)):
             common.tell(f"warning: {path}: skipped, as this kind of file is not read")
-        paths.append(path)
+        paths += [path] if request.stdin_filename else expanded([path], flags)
     return paths
 
 
 def _fix(
-    request: _Request, store: Store, start: Callable[[], Session], baseline: Baseline | None
+    request: _Request, store: Store, start: Callable[[], Session], baseline: Baselines | None
 ) -> tuple[list[Rewrite], list[Refusal]]:
     session: Session
 
@@ -130,7 +143,7 @@ def _fix(
 
 
 def _to_fix(
-    outcome: Outcome, session: Session, display: Display, baseline: Baseline | None
+    outcome: Outcome, session: Session, display: Display, baseline: Baselines | None
 ) -> list[Finding]:
     """No code changes for a finding that the user would not be shown."""
     findings = outcome.findings

@@ -16,7 +16,7 @@ from webmcp_lint.engine.session import Crash
 from webmcp_lint.engine.writing import write_atomically
 from webmcp_lint.model.product import LintError
 from webmcp_lint.report.plain import printable
-from webmcp_lint.source.project import Progress
+from webmcp_lint.source.listing import Progress
 from webmcp_lint.source.walk import is_inside, work_tree
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -60,8 +60,10 @@ def tell(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def check_destination(path: str | None, linted: Sequence[str]) -> None:
-    """A link among the linted files may be anyone's, so it does not choose where a report goes."""
+def check_destination(
+    path: str | None, linted: Sequence[str], is_from_config: bool = False
+) -> None:
+    """A link or a config among the linted files may be anyone's, so neither leads a write out."""
     if path is None:
         return
     homes = [work_tree(real) or real for real in map(os.path.realpath, (".", *linted))]
@@ -70,6 +72,11 @@ def check_destination(path: str | None, linted: Sequence[str]) -> None:
         return any(is_inside(os.path.realpath(place), home) for home in homes)
 
     written = Path(working_folder(), path)
+    if is_from_config and not is_ours(written):
+        raise LintError(
+            f"{path}: not written, as it is outside the project. To write there, name it with "
+            "--baseline"
+        )
     steps = (written, *written.parents)
     if not is_ours(written) and any(os.path.islink(s) and is_ours(s.parent) for s in steps):
         raise LintError(

@@ -26,6 +26,7 @@ class Display(NamedTuple):
     output: str | None
     statistics: bool
     quiet: bool
+    sarif_output: str | None = None
 
     @property
     def printed(self) -> str:
@@ -53,6 +54,8 @@ class Display(NamedTuple):
         """`path` is one that was linted."""
         if self.output:
             common.save_report(self.output, _render(self.format_name, outcome, hidden, path))
+        if self.sarif_output:
+            common.save_report(self.sarif_output, _render("sarif", outcome, hidden, path))
         if not self.statistics:
             common.show(_render(self.printed, outcome, hidden, path))
         elif self.printed == "json":

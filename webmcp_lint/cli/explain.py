@@ -15,7 +15,7 @@ from webmcp_lint.rules.words import nearest
 @common.config_option
 def command(rule: str | None, config: str | None) -> None:
     """Show one rule's page, or the table of all rules."""
-    rules = Configs(Flags(config), {}).in_folder(common.working_folder()).rules
+    rules = Configs(Flags(config)).in_folder(common.working_folder()).rules
     if rule is None:
         from tabulate import tabulate
 

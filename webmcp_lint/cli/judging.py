@@ -1,18 +1,23 @@
 """What `check` and `probe` share: their options, and the way from findings to an exit code."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import click
 
 from webmcp_lint.cli import common
 from webmcp_lint.cli.display import FORMATS, Display
-from webmcp_lint.cli.verdict import Bar
-from webmcp_lint.config.schema import PRESETS, SEVERITIES
+from webmcp_lint.cli.verdict import Bar, Limits
+from webmcp_lint.config.schema import FAIL_ON, PRESETS
+from webmcp_lint.config.settings import Configs
 from webmcp_lint.engine.baseline import Baseline
+from webmcp_lint.engine.baselines import without_known
+from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Outcome, Session
+from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.standard import TARGETS
 from webmcp_lint.report.plain import counted
+from webmcp_lint.source.kinds import CONFIG_NAME
 
 
 def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -60,10 +65,8 @@ rule_options = _together(
     ),
     click.option(
         "--fail-on",
-        type=click.Choice([*SEVERITIES, "never"]),
-        default="error",
-        show_default=True,
-        help="The lowest severity that exits 1.",
+        type=click.Choice(FAIL_ON),
+        help="The lowest severity that exits 1.  [default: the config's, or error]",
     ),
     click.option(
         "--max-warnings",
@@ -75,35 +78,60 @@ rule_options = _together(
 )
 baseline_options = _together(
     click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists."),
+    click.option("--no-baseline", is_flag=True, help="Also show what the config's baseline hides."),
     click.option("--update-baseline", is_flag=True, help="Write today's findings to the baseline."),
 )
 
 
-def check_baseline_usage(path: str | None, is_update: bool) -> None:
-    if is_update and not path:
-        raise click.UsageError("--update-baseline needs --baseline FILE.")
+class BaselineFlags(NamedTuple):
+    baseline: str | None
+    no_baseline: bool
+    update_baseline: bool
+
+    def check_usage(self, linted: Sequence[str]) -> None:
+        if self.no_baseline and self.update_baseline:
+            raise click.UsageError("--no-baseline and --update-baseline rule each other out.")
+        common.check_destination(self.baseline if self.update_baseline else None, linted)
+
+    def check_found(self, paths: Sequence[str], linted: Sequence[str]) -> None:
+        """`paths` are those of the baselines that the run has come to use."""
+        if self.update_baseline and not paths:
+            raise click.UsageError(
+                "--update-baseline needs --baseline FILE, or `baseline` in the config."
+            )
+        for path in paths if self.update_baseline and not self.baseline else ():
+            common.check_destination(path, linted, is_from_config=True)
 
 
-def without_known(
-    outcome: Outcome, session: Session, baseline: Baseline, is_update: bool
+def hiding_known(
+    outcome: Outcome, session: Session, shares: dict[Baseline, list[Finding]], is_update: bool
 ) -> Outcome:
-    if is_update and not session.crashes:
-        total = baseline.update(outcome.findings, session)
-        common.tell(f"Wrote {counted(total, 'finding')} to {baseline.path}.")
-    elif stale := baseline.stale(outcome.findings, session):
-        common.tell(
-            f"{baseline.path} has {counted(stale, 'stale finding')}; "
-            "--update-baseline removes what is gone."
-        )
-    new = baseline.new_among(outcome.findings, session)
+    for baseline, findings in shares.items():
+        if is_update and not session.crashes:
+            total = baseline.update(findings, session)
+            common.tell(f"Wrote {counted(total, 'finding')} to {baseline.path}.")
+        elif stale := baseline.stale(findings, session):
+            common.tell(
+                f"{baseline.path} has {counted(stale, 'stale finding')}; "
+                "--update-baseline removes what is gone."
+            )
+    new = without_known(outcome.findings, shares, session)
     return outcome._replace(findings=new, baselined=len(outcome.findings) - len(new))
 
 
-def report(outcome: Outcome, display: Display, bar: Bar, path: str, has_fixed: bool) -> bool:
+def tell_of_shadowed(configs: Configs) -> None:
+    for path in configs.shadowed:
+        shown = relative(path, common.working_folder())
+        common.tell(f"warning: {shown}: not read, as its folder also has {CONFIG_NAME}")
+
+
+def report(
+    outcome: Outcome, display: Display, bar: Bar, limits: Limits, path: str, has_fixed: bool
+) -> bool:
     """Whether the findings fail the run. `path` is one that was linted."""
     shown, hidden = display.split(outcome.findings)
     display.report(outcome._replace(findings=shown), hidden, path, has_fixed)
-    verdict = bar.verdict(shown, hidden)
+    verdict = bar.verdict(shown, hidden, limits)
     for reason in verdict.reasons:
         common.tell(reason)
     return verdict.has_failed

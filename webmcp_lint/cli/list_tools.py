@@ -6,6 +6,7 @@ import click
 
 from webmcp_lint.cli import common
 from webmcp_lint.config.settings import Flags
+from webmcp_lint.engine.globs import expanded
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.engine.tool_lists import gather, only_named, without_findings
 from webmcp_lint.report.catalogue.groups import found_line
@@ -41,7 +42,8 @@ def command(
     runs_rules = format_name in ("html", "markdown") or (bool(names) and printed == "text")
     with common.progress_line() as progress:
         root = common.working_folder()
-        found, crashes = gather(paths or ["."], Flags(config), root, progress, runs_rules)
+        flags = Flags(config)
+        found, crashes = gather(expanded(paths or ["."], flags), flags, root, progress, runs_rules)
     if names:
         found = only_named(found, names)
     if output:

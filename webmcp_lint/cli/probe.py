@@ -13,8 +13,12 @@ from webmcp_lint.cli import common, judging
 from webmcp_lint.cli.display import Display
 from webmcp_lint.cli.verdict import Bar
 from webmcp_lint.config.settings import Config, Configs, Flags
+from webmcp_lint.engine.baseline import Baseline
+from webmcp_lint.engine.baselines import baseline_path
+from webmcp_lint.engine.globs import expanded
 from webmcp_lint.engine.session import Session
 from webmcp_lint.model import limits
+from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.visits import Visit
 from webmcp_lint.probe.itinerary import Itinerary
@@ -31,8 +35,6 @@ class _Request(NamedTuple):
     timeout: float
     wait: float
     save: str | None
-    baseline: str | None
-    update_baseline: bool
 
 
 @click.command("probe")
@@ -93,16 +95,21 @@ def command(**given: Any) -> int:
     display = Display(**common.taken(Display, given))
     bar = Bar(**common.taken(Bar, given))
     itinerary = Itinerary(**common.taken(Itinerary, given))
+    known = judging.BaselineFlags(**common.taken(judging.BaselineFlags, given))
     request = _Request(**given)
+    request = request._replace(source=tuple(expanded(request.source, flags)))
     _check_usage(request, display)
-    configs = Configs(flags, {})
+    known.check_usage(request.source)
+    configs = Configs(flags)
     home = _home_config(configs, request.source)
     shared_query = itinerary.shared_query(home.probe)
     baseline = None
-    if request.baseline:
+    path = None if known.no_baseline else known.baseline or baseline_path(configs, home)
+    known.check_found([path] if path else [], request.source)
+    if path:
         from webmcp_lint.probe.baseline import ProbeBaseline
 
-        baseline = ProbeBaseline(request.baseline, request.update_baseline, shared_query)
+        baseline = ProbeBaseline(path, known.update_baseline, shared_query)
     with common.progress_line() as progress:
         session = Session(request.source, flags, progress=progress, configs=configs)
         addresses, unread = itinerary.resolve(home.probe, request.timeout, _warn)
@@ -128,8 +135,11 @@ def command(**given: Any) -> int:
     outcome = results.outcome
     if baseline:
         baseline.reach = results.reach()
-        outcome = judging.without_known(outcome, session, baseline, request.update_baseline)
-    has_failed = judging.report(outcome, display, bar, (*request.source, ".")[0], False)
+        shares: dict[Baseline, list[Finding]] = {baseline: outcome.findings}
+        outcome = judging.hiding_known(outcome, session, shares, known.update_baseline)
+    stated, linted = configs.limits(home), (*request.source, ".")[0]
+    has_failed = judging.report(outcome, display, bar, lambda _: stated, linted, False)
+    judging.tell_of_shadowed(configs)
     _tell_of(visits)
     if request.save and all(visit.failure for visit in visits):
         common.tell(f"{request.save} was not written, as no page could be checked.")
@@ -149,9 +159,7 @@ def _check_usage(request: _Request, display: Display) -> None:
     if not request.wait < request.timeout:
         raise click.UsageError(f"--wait must be less than --timeout, which is {request.timeout:g}.")
     display.check_usage(False)
-    judging.check_baseline_usage(request.baseline, request.update_baseline)
-    written = (display.output, request.save, request.baseline if request.update_baseline else None)
-    for path in written:
+    for path in (display.output, request.save):
         common.check_destination(path, request.source)
 
 

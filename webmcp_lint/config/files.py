@@ -43,6 +43,9 @@ class ConfigFile(NamedTuple):
     tree: Node | None
 
     def error(self, keys: Sequence[Any], reason: str) -> ConfigError:
+        return ConfigError(self.path, self.line_of(keys), reason)
+
+    def line_of(self, keys: Sequence[Any]) -> int:
         node, line = self.tree, 1
         for step in keys:
             if isinstance(node, MappingNode):
@@ -51,11 +54,17 @@ class ConfigFile(NamedTuple):
             elif isinstance(node, SequenceNode):
                 node = node.value[step]
                 line = node.start_mark.line + 1
-        return ConfigError(self.path, line, reason)
+        return line
 
 
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def packs() -> dict[str, str]:
+    """The path of each, by its name."""
+    found = sorted(pack for folder in _PACK_FOLDERS for pack in folder.glob("*.yaml"))
+    return {pack.stem: str(pack) for pack in found}
 
 
 def read_chain(path: str, read: Callable[[str], bytes]) -> list[ConfigFile]:
@@ -75,13 +84,12 @@ def _with_bases(
     path: str, read: Callable[[str], bytes], below: tuple[str, ...]
 ) -> Iterator[ConfigFile]:
     file = _parse(path, read)
-    packs = {pack.stem: str(pack) for folder in _PACK_FOLDERS for pack in folder.glob("*.yaml")}
     for name in (name for name in as_list(file.data.get("extends")) if isinstance(name, str)):
-        base = packs.get(name) or os.path.realpath(os.path.join(os.path.dirname(path), name))
+        base = packs().get(name) or os.path.realpath(os.path.join(os.path.dirname(path), name))
         if base in (path, *below):
             raise file.error(["extends"], f"`{name}` extends this file in turn")
         if not os.path.isfile(base):
-            reason = f"`{name}` is no file, and none of the packs {listed(sorted(packs))}"
+            reason = f"`{name}` is no file, and none of the packs {listed(packs())}"
             raise file.error(["extends"], reason)
         yield from _with_bases(base, read, (path, *below))
     yield file

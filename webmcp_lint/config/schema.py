@@ -12,6 +12,7 @@ from webmcp_lint.rules.catalog import built_in_rules
 
 PRESETS: tuple[str, ...] = get_args(Preset)
 SEVERITIES = [severity.label for severity in reversed(Severity)]
+FAIL_ON = (*SEVERITIES, "never")
 RULE_ID = "^[a-z][a-z0-9]*(-[a-z0-9]+)*$"
 
 _LEVEL = {"enum": [*SEVERITIES, "off"]}
@@ -25,6 +26,10 @@ def _object(properties: dict[str, Any], *required: str, **more: Any) -> dict[str
 
 def _texts(description: str) -> dict[str, Any]:
     return {"type": ["string", "array"], "items": _TEXT, "description": description}
+
+
+def _list(items: dict[str, Any], description: str) -> dict[str, Any]:
+    return {"type": "array", "items": items, "description": description}
 
 
 def _rule(rule: Rule | None) -> dict[str, Any]:
@@ -47,7 +52,7 @@ def config_schema(house_rules: Iterable[str] | None = None) -> dict[str, Any]:
     per_path = {
         "preset": {"enum": list(PRESETS), "description": "The set of rules to start from."},
         "target": {"enum": list(TARGETS), "description": "The version of the API."},
-        "rules": {"$ref": "#/$defs/rules"},
+        "rules": {"$ref": "#/$defs/rules", "description": "The severity and options of each rule."},
     }
     library = {
         "package": _TEXT | {"description": "The name that it is imported by."},
@@ -71,6 +76,16 @@ def config_schema(house_rules: Iterable[str] | None = None) -> dict[str, Any]:
         "sitemap": _TEXT | {"description": "The address of a sitemap."},
         "base-url": _TEXT | {"description": "The site, such as http://localhost:5173."},
     }
+    verdict = {
+        "baseline": _TEXT | {"description": "A file of known findings, which are hidden."},
+        "fail-on": {"enum": list(FAIL_ON), "description": "The lowest severity that fails a run."},
+        "max-warnings": {
+            "type": "integer",
+            "minimum": 0,
+            "description": "A run with more warnings than this fails.",
+        },
+    }
+    size = {"type": "integer", "minimum": 1, "default": limits.FILE_BYTES}
     override = _object({"files": _texts("Patterns, as in .gitignore."), **per_path}, "files")
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -80,16 +95,18 @@ def config_schema(house_rules: Iterable[str] | None = None) -> dict[str, Any]:
                 "extends": _texts("Config files, or names of packs, to start from."),
                 **per_path,
                 "exclude": _texts("Patterns of files to leave out, as in .gitignore."),
-                "max-file-size": {"type": "integer", "minimum": 1, "default": limits.FILE_BYTES},
+                **verdict,
+                "max-file-size": size | {"description": "The largest file to read, in bytes."},
                 "probe": _object(
                     probe, description="What `probe` loads if it is given no address."
                 ),
-                "overrides": {"type": "array", "items": override},
-                "libraries": {"type": "array", "items": _object(library, "package", "export")},
-                "house-rules": {
-                    "type": "array",
-                    "items": _object(house_rule, "id", "message", "schema"),
-                },
+                "overrides": _list(override, "Settings for some of the files."),
+                "libraries": _list(
+                    _object(library, "package", "export"), "Packages that register tools."
+                ),
+                "house-rules": _list(
+                    _object(house_rule, "id", "message", "schema"), "Rules of your own."
+                ),
             }
         ),
         "$defs": {"level": _LEVEL, "rules": rules},

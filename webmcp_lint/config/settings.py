@@ -2,23 +2,28 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from webmcp_lint.model import limits
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.product import LintError
-from webmcp_lint.model.spans import SourceFile
 from webmcp_lint.model.standard import TARGETS, Target
 from webmcp_lint.rules.base import Rule
 from webmcp_lint.rules.catalog import CATEGORIES, built_in_rules
 from webmcp_lint.rules.house import CATEGORY, house_rule
 from webmcp_lint.rules.words import nearest
-from webmcp_lint.source.kinds import CONFIG_NAME
-from webmcp_lint.source.walk import is_inside
+from webmcp_lint.source.kinds import CONFIG_NAMES
+from webmcp_lint.source.store import Store
+from webmcp_lint.source.walk import folders_above, is_inside
+
+if TYPE_CHECKING:
+    from webmcp_lint.config.files import ConfigFile
 
 Matcher = Callable[[str], bool]
+# The keys that say which findings fail a run.
+_LIMITS = ("baseline", "fail-on", "max-warnings")
 
 
 class Flags(NamedTuple):
@@ -30,6 +35,14 @@ class Flags(NamedTuple):
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
     force_exclude: bool = False
+
+
+class Stated(NamedTuple):
+    """A key's value, and where a config has it."""
+
+    value: Any
+    path: str = ""
+    line: int = 1
 
 
 class ActiveRule(NamedTuple):
@@ -79,25 +92,30 @@ class Settings:
 class Config:
     """One config file with those that it extends, or the defaults."""
 
-    def __init__(self, chain: Sequence[tuple[str, dict[str, Any]]], flags: Flags) -> None:
-        self.paths = [path for path, _ in chain]
+    def __init__(self, chain: Sequence["ConfigFile"], flags: Flags) -> None:
+        self.paths = [file.path for file in chain]
         self.rules = dict(built_in_rules())
         self.libraries: list[Library] = []
         self.size_limit = limits.FILE_BYTES
         self.probe: dict[str, Any] = {}
+        self.limits: dict[str, Stated] = {}
         self._excludes: list[Matcher] = []
         self._sections: list[tuple[Matcher | None, dict[str, Any]]] = []
         self._settings: dict[tuple[int, ...], Settings] = {}
         self._flags = flags
-        for path, data in chain:
+        for file in chain:
+            path, data = file.path, file.data
             self.rules |= {entry["id"]: house_rule(entry) for entry in data.get("house-rules", [])}
             self.libraries += map(_library, data.get("libraries", []))
             self.size_limit = data.get("max-file-size", self.size_limit)
             self.probe |= data.get("probe", {})
+            self.limits |= {
+                key: Stated(data[key], path, file.line_of([key])) for key in _LIMITS if key in data
+            }
             if "exclude" in data:
                 self._excludes.append(_matcher(data["exclude"], path))
             self._sections.append((None, data))
-        for path, data in chain:
+        for path, data, _ in chain:
             self._sections += [(_matcher(o["files"], path), o) for o in data.get("overrides", [])]
 
     def excludes(self, path: str) -> bool:
@@ -114,12 +132,15 @@ class Config:
 
 
 class Configs:
-    """Finds the nearest config above each file. `buffers` holds an editor's unsaved text."""
+    """Finds the nearest config above each file. The store holds an editor's unsaved text."""
 
-    def __init__(self, flags: Flags, buffers: Mapping[str, SourceFile]) -> None:
+    def __init__(self, flags: Flags, store: Store | None = None) -> None:
+        # Configs that do not count, as their folder has one of the preferred name.
+        self.shadowed: list[str] = []
         self._flags = flags
-        self._buffers = buffers
+        self._store = store or Store()
         self._by_folder: dict[str, Config] = {}
+        self._limits: dict[Config, dict[str, Stated]] = {}
         self._forced = self._load(os.path.realpath(flags.config)) if flags.config else None
         self.loaded = [self._forced or Config([], flags)]
 
@@ -130,15 +151,28 @@ class Configs:
         if self._forced:
             return self._forced
         if folder not in self._by_folder:
-            path, parent = os.path.join(folder, CONFIG_NAME), os.path.dirname(folder)
-            if path in self._buffers or os.path.isfile(path):
-                self.loaded.append(self._load(path))
+            parent = os.path.dirname(folder)
+            if paths := self._files_in(folder):
+                self.shadowed += paths[1:]
+                self.loaded.append(self._load(paths[0]))
                 self._by_folder[folder] = self.loaded[-1]
             else:
                 self._by_folder[folder] = (
                     self.loaded[0] if parent == folder else self.in_folder(parent)
                 )
         return self._by_folder[folder]
+
+    def limits(self, config: Config) -> Mapping[str, Stated]:
+        """A limit holds for a whole tree, so one that a config lacks comes from further up."""
+        if config not in self._limits:
+            found = self._limits[config] = dict(config.limits)
+            has_outer = config.paths and not self._forced
+            above = list(folders_above(os.path.dirname(config.paths[-1]))) if has_outer else []
+            for path in (path for folder in above[1:] for path in self._files_in(folder)[:1]):
+                # A mistake in it is told when its own files are linted.
+                with suppress(LintError):
+                    found |= {**self._load(path).limits, **found}
+        return self._limits[config]
 
     @property
     def rules(self) -> dict[str, Rule]:
@@ -151,15 +185,14 @@ class Configs:
                 likely = nearest(name, known, 0)
                 raise LintError(f"unknown rule or category `{name}`; did you mean `{likely}`?")
 
+    def _files_in(self, folder: str) -> list[str]:
+        return list(filter(self._store.exists, (os.path.join(folder, n) for n in CONFIG_NAMES)))
+
     def _load(self, path: str) -> Config:
         # Imported here, so that a project without a config does not pay for YAML.
         from webmcp_lint.config.files import read_chain
 
-        def read(wanted: str) -> bytes:
-            buffer = self._buffers.get(wanted)
-            return buffer.data if buffer else Path(wanted).read_bytes()
-
-        return Config([(file.path, file.data) for file in read_chain(path, read)], self._flags)
+        return Config(read_chain(path, self._store.settings_in), self._flags)
 
 
 def texts_of(value: str | list[str]) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Putting the scans of single files together into packages."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from webmcp_lint.discover.duplicates.clashes import clashes
 from webmcp_lint.discover.legacy.polyfills import brought_by_hooks, published_polyfills
@@ -12,76 +11,45 @@ from webmcp_lint.discover.registrations.inferred import inferred_tools
 from webmcp_lint.discover.registrations.libraries import Libraries
 from webmcp_lint.discover.scan import FileScan
 from webmcp_lint.evaluate import Evaluator
+from webmcp_lint.model.clashes import Clash
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.polyfills import Polyfills
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Tool
+from webmcp_lint.source.memo import Question, TrackingMemo
 from webmcp_lint.source.project import Project
 
 # Told of a bug of the linter's own: the file or package in which it struck, and the exception.
 OnCrash = Callable[[str, Exception], None]
 
 
-class _Kept(NamedTuple):
-    """A scan, with the files that it read and the words that it searched for."""
-
-    scan: FileScan | None
-    paths: set[str]
-    words: set[bytes]
-
-
 class Discovery:
-    """With `incremental`, each file is scanned apart, and again only when `changed` says so."""
-
-    def __init__(
-        self, project: Project, declared: Sequence[Library], incremental: bool = False
-    ) -> None:
+    def __init__(self, project: Project, declared: Sequence[Library]) -> None:
         self._project = project
         self._libraries = Libraries(project, declared)
         self._markers = Markers(self._libraries.rows)
-        self._shared = None if incremental else Evaluator(project, self._libraries.rows)
-        self._kept: dict[str, _Kept] = {}
-        self._packages: dict[str, tuple[list[FileScan], Package]] = {}
-
-    def changed(self, path: str, before: bytes) -> None:
-        self._project.refresh(path)
-        texts = before, self._project.data(path)
-        for other, kept in list(self._kept.items()):
-            if (
-                other == path
-                or path in kept.paths
-                or any((word in texts[0]) != (word in texts[1]) for word in kept.words)
-            ):
-                del self._kept[other]
-        self._packages.pop(self._project.packages.root_of_file(path), None)
+        # What an evaluator remembers is read only once, so in an editor no two scans share one.
+        is_tracked = isinstance(project.memo, TrackingMemo)
+        self._shared = None if is_tracked else Evaluator(project, self._libraries.rows)
 
     def packages(self, on_crash: OnCrash) -> list[Package]:
         project = self._project
         by_root: dict[str, list[FileScan]] = {}
         for count, path in enumerate(project.paths, 1):
-            if path not in self._kept:
-                project.progress(f"Reading files: {count:,} of {len(project.paths):,}")
-                project.paths_used, project.words_used = set(), set()
-                try:
-                    scan = self._scan(path)
-                except Exception as error:
-                    on_crash(path, error)
-                    continue
-                self._kept[path] = _Kept(scan, project.paths_used, project.words_used)
-            if scan := self._kept[path].scan:
-                for root in {
-                    self._root_of(path),
-                    *(self._root_of(s.origin) for s in scan.occurrences),
-                }:
+            project.progress(f"Reading files: {count:,} of {len(project.paths):,}")
+            try:
+                scan = project.memo.ask(self._scan, path)
+            except Exception as error:
+                on_crash(path, error)
+                continue
+            if scan:
+                for root in set(map(self._root_of, (path, *(s.origin for s in scan.occurrences)))):
                     by_root.setdefault(root, []).append(scan)
-        project.paths_used, project.words_used = set(), set()
         project.progress("Checking tools")
         found = []
         for root, scans in sorted(by_root.items()):
             try:
-                if root not in self._packages or self._packages[root][0] != scans:
-                    self._packages[root] = scans, self._package(root, scans)
-                found.append(self._packages[root][1])
+                found.append(project.memo.ask(self._package, root, tuple(scans)))
             except Exception as error:
                 on_crash(root, error)
         return found
@@ -101,7 +69,7 @@ class Discovery:
             FileScan(self.machine(), self._libraries, self._markers, document) if document else None
         )
 
-    def _package(self, root: str, scans: list[FileScan]) -> Package:
+    def _package(self, root: str, scans: Sequence[FileScan]) -> Package:
         project = self._project
         occurrences = [
             s for scan in scans for s in scan.occurrences if self._root_of(s.origin) == root
@@ -129,12 +97,23 @@ class Discovery:
             root,
             tuple(tools),
             tuple(dict.fromkeys(facts)),
-            tuple(
-                dict.fromkeys(clashes(project, occurrences, any(scan.swaps_sets for scan in scans)))
-            ),
+            tuple(dict.fromkeys(self._clashes(root, scans))),
             {page: tuple(found) for page, found in pages.items()},
             polyfills,
         )
+
+    def _clashes(self, root: str, scans: Sequence[FileScan]) -> list[Clash]:
+        by_name: dict[str | None, dict[Occurrence, Question]] = {}
+        for scan in scans:
+            for found in (s for s in scan.occurrences if self._root_of(s.origin) == root):
+                by_name.setdefault(found.tool.name, {})[found] = self._scan, (scan.path,)
+        swaps_sets = any(scan.swaps_sets for scan in scans)
+        every: list[Clash] = []
+        for group in by_name.values():
+            # The evaluators of the scans are asked further.
+            with self._project.memo.adding_to(group.values()):
+                every += clashes(self._project, list(group), swaps_sets)
+        return every
 
 
 def _merged(project: Project, occurrences: list[Occurrence]) -> list[Tool]:

@@ -20,7 +20,7 @@ from webmcp_lint.model.spans import decode
 VERSION = 1
 _WORD = re.compile(rb"[\w$\x80-\xff-]{1,60}")
 _PROBED_FIELDS = ("page", "rule", "tool", "at")
-_SHARED = "The fix also covers findings in the baseline. To apply it, run without --baseline."
+_SHARED = "The fix also covers findings in the baseline. To apply it, run with --no-baseline."
 
 
 class Identity(NamedTuple):

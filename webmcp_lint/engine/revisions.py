@@ -8,6 +8,7 @@ from pathlib import Path
 from webmcp_lint.config.settings import Configs, Flags
 from webmcp_lint.engine.absences import WorkTree
 from webmcp_lint.engine.git import Repository
+from webmcp_lint.engine.globs import Glob, expanded
 from webmcp_lint.engine.listing import Json, listing, relative
 from webmcp_lint.engine.moves import origin_of
 from webmcp_lint.engine.ranges import Revision, ends_of
@@ -15,8 +16,8 @@ from webmcp_lint.engine.session import Crash, Inventory, Session
 from webmcp_lint.engine.signals import scratch_folder
 from webmcp_lint.engine.snapshots import LFS_POINTER, Snapshot, is_read
 from webmcp_lint.model.product import LintError
-from webmcp_lint.source.kinds import CONFIG_NAME
-from webmcp_lint.source.project import Progress
+from webmcp_lint.source.kinds import CONFIG_NAME, CONFIG_NAMES, is_config
+from webmcp_lint.source.listing import Progress
 from webmcp_lint.source.walk import folders_above, is_inside, is_skipped
 
 _OUTWARD = "a link out of the repository, so git does not know what it held"
@@ -31,13 +32,14 @@ class Sides:
         self.notes: list[str] = []
         self.crashes: list[Crash] = []
         self._here = os.path.realpath(os.getcwd())
-        self._paths = paths
+        self._given = paths
+        self._paths = [path for path in paths if not Glob.of(path)]
         self._flags = flags
         self._progress = progress
-        self._configs = Configs(flags, {})
+        self._configs = Configs(flags)
 
     def work_tree(self) -> Json:
-        session = Session(self._paths, self._flags, progress=self._progress)
+        session = Session(expanded(self._given, self._flags), self._flags, progress=self._progress)
         found = listing(session.inventory(), self._here)
         self.crashes = session.crashes
         unread = _pointers(session) | {crash.path: crash.message for crash in self.crashes}
@@ -49,7 +51,9 @@ class Sides:
             raise LintError(f"{base}: no such file, and this folder is not in a git repository")
         self._top = repository.top
         self._names = [self._name_of(path) for path in self._paths]
-        written = [os.path.normpath(os.path.join(self._top, name)) for name in self._names]
+        self._globs = [(self._name_of(g.folder), g) for g in map(Glob.of, self._given) if g]
+        self._starts = [*self._names, *(name for name, _ in self._globs)]
+        written = [os.path.normpath(os.path.join(self._top, name)) for name in self._starts]
         self._named_paths = {*written, *map(os.path.realpath, written)}
         older, newer = ends_of(base, from_merge_base, repository)
         with scratch_folder() as scratch:
@@ -92,14 +96,14 @@ class Sides:
             if not any(_has(side, name) for side in (old, new)):
                 raise LintError(f"{path}: no such file or folder in {older.label} or {newer.label}")
         if newer.tree == repository.find("HEAD", "tree"):
-            edited = repository.ask("--literal-pathspecs", "status", "-z", "--", *self._names)
+            edited = repository.ask("--literal-pathspecs", "status", "-z", "--", *self._starts)
             if any(is_read(row) or row.endswith("/") for row in (edited or "").split("\0")):
                 self.notes.append(
                     "Changes that are not committed are left out. "
                     "`diff --merge-base BASE` compares the work tree."
                 )
         paths = filter(os.path.exists, (os.path.join(new.root, name) for name in self._names))
-        after = self._listed(new, newer, list(paths))
+        after = self._listed(new, newer, [*paths, *self._matches_in(new)])
         return self._listed(old, older, self._old_paths(old, older, new.root)), after
 
     def _name_of(self, path: str) -> str:
@@ -142,7 +146,10 @@ class Sides:
                 self.notes.append(
                     f"{name} is not in {revision.label}, so its tools count as added."
                 )
-        return list(filter(os.path.exists, paths))
+        return [*filter(os.path.exists, paths), *self._matches_in(old)]
+
+    def _matches_in(self, side: Snapshot) -> list[str]:
+        return [p for name, glob in self._globs for p in glob.under(os.path.join(side.root, name))]
 
     def _listed(self, snapshot: Snapshot, revision: Revision, paths: list[str]) -> Json:
         root = snapshot.root
@@ -188,7 +195,8 @@ class Sides:
             session = Session(paths, self._flags, progress=self._progress)
             return session, session.inventory()
 
-        above = (os.path.join(f, CONFIG_NAME) for f in folders_above(os.path.dirname(self._top)))
+        folders = folders_above(os.path.dirname(self._top))
+        above = (os.path.join(folder, name) for folder in folders for name in CONFIG_NAMES)
         if outer := next(filter(os.path.isfile, above), None):
             _stand_in(os.path.join(os.path.dirname(snapshot.root), CONFIG_NAME), outer)
         try:
@@ -200,7 +208,7 @@ class Sides:
             )
         for name in snapshot.ids:
             copy = os.path.join(snapshot.root, name)
-            if os.path.basename(name) == CONFIG_NAME and os.path.lexists(copy):
+            if is_config(name) and os.path.lexists(copy):
                 todays = self._configs.of(os.path.join(self._top, name)).paths
                 _stand_in(copy, *todays[-1:])
         return attempt()

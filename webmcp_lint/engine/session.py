@@ -1,4 +1,4 @@
-"""One run over some paths. An editor keeps it, and tells it what changed."""
+"""One run over some paths. An editor keeps it, and checks again after each edit."""
 
 import os
 import sys
@@ -16,7 +16,8 @@ from webmcp_lint.model.product import LintError
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Problem, Tool, package_of_facts
 from webmcp_lint.rules.base import Rule
-from webmcp_lint.source.project import Progress, Project, links_in
+from webmcp_lint.source.listing import Progress
+from webmcp_lint.source.project import Project
 from webmcp_lint.source.store import Store
 
 # One level of evaluation takes up to this many Python frames.
@@ -66,18 +67,17 @@ class Session:
         flags: Flags,
         store: Store | None = None,
         progress: Progress = lambda _: None,
-        incremental: bool = False,
         configs: Configs | None = None,
     ) -> None:
         self.store = store or Store()
         self.crashes: list[Crash] = []
         self._flags = flags
-        self._tools: list[Tool] = []
+        self._found: list[Package] = []
         named = [os.path.realpath(path) for path in paths]
         for given, path in zip(paths, named, strict=True):
             if not os.path.lexists(path) and path not in self.store.buffers:
                 raise LintError(f"{given}: no such file or folder")
-        self.configs = configs = configs or Configs(flags, self.store.buffers)
+        self.configs = configs = configs or Configs(flags, self.store)
         self.store.size_limit = lambda path: configs.of(path).size_limit
         self.project = Project(
             named,
@@ -90,14 +90,7 @@ class Session:
             configs.in_folder(path if os.path.isdir(path) else os.path.dirname(path))
         configs.check_selection()
         declared = [library for config in configs.loaded for library in config.libraries]
-        self._discovery = Discovery(self.project, declared, incremental)
-
-    def changed(self, path: str, before: bytes) -> bool:
-        """The store has new text for this file. False if only a new session will do."""
-        if links_in(before) != links_in(self.project.data(path)):
-            return False
-        self._discovery.changed(path, before)
-        return True
+        self._discovery = Discovery(self.project, declared)
 
     def inventory(self) -> Inventory:
         return self.surface()[1]
@@ -105,8 +98,7 @@ class Session:
     def surface(self) -> tuple[list[Package], Inventory]:
         """All that was consulted, and the part of it that was asked for."""
         with deep_stack():
-            packages = self._packages()
-            self._tools = [tool for package in packages for tool in package.tools]
+            packages = self._found = self._packages()
             return packages, self._inventory(packages)
 
     def check(self) -> Outcome:
@@ -130,8 +122,12 @@ class Session:
 
     def is_part_of(self, span: Span, name: str) -> bool:
         """Whether a tool of that name has the place in its definition, as of the last check."""
-        named = (tool for tool in self._tools if tool.name == name)
+        named = (tool for package in self._found for tool in package.tools if tool.name == name)
         return any(part.contains(span) for tool in named for part in tool.places)
+
+    def count_tools(self, root: str) -> int:
+        """Those of a whole package, as of the last check."""
+        return len({tool.identity for p in self._found if p.root == root for tool in p.tools})
 
     @property
     def every_rule_runs(self) -> bool:

@@ -9,7 +9,7 @@ from webmcp_lint.engine.session import Crash, Session
 from webmcp_lint.model.product import LintError
 from webmcp_lint.rules.words import code, listed, nearest
 from webmcp_lint.source.kinds import is_json
-from webmcp_lint.source.project import Progress
+from webmcp_lint.source.listing import Progress
 
 _ALIKE_ENOUGH = 0.5
 _MOST_OFFERED = 3

@@ -23,7 +23,7 @@ from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.model.values import Member, members_of, walk
 from webmcp_lint.source import syntax
 from webmcp_lint.source.comments import comment_at
-from webmcp_lint.source.kinds import CONFIG_NAME, is_json
+from webmcp_lint.source.kinds import CONFIG_NAMES, is_json
 from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.walk import work_tree
@@ -99,7 +99,7 @@ def _occurrences(name: str, files: list[SourceFile], shop: Workshop) -> Iterator
 def _is_linters_own(file: SourceFile) -> bool:
     """Such as a baseline. A config may name the tool in a house rule."""
     name = os.path.basename(file.path)
-    return NAME in name and name != CONFIG_NAME
+    return NAME in name and name not in CONFIG_NAMES
 
 
 def _is_in_longer_name(span: Span, shop: Workshop) -> bool:

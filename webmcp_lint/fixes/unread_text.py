@@ -37,7 +37,7 @@ def _unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[Sour
 
 
 def _read(path: str, shop: Workshop) -> SourceFile | None:
-    if buffer := shop.project.store.buffers.get(path):
+    if buffer := shop.project.memo.look(shop.project.store.buffers.get, path):
         return buffer
     try:
         if os.path.isfile(path) and os.path.getsize(path) <= limits.FILE_BYTES:

@@ -3,29 +3,29 @@
 import json
 import re
 
-from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.fixing import fix_in_memory
 from webmcp_lint.engine.listing import agent_view
-from webmcp_lint.engine.session import Session
 from webmcp_lint.engine.suppressions import MARK, start_tags, suppressions_in
+from webmcp_lint.lsp.workspace import Workspace
 from webmcp_lint.model.findings import Edit, Finding
 from webmcp_lint.model.spans import SourceFile, Span, decode
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.source import syntax
 from webmcp_lint.source.comments import comment_at, is_directive
 from webmcp_lint.source.document import Document
-from webmcp_lint.source.store import Store
 
 
-def fix_all(store: Store, file: SourceFile) -> Edit | None:
+def fix_all(workspace: Workspace, file: SourceFile) -> Edit | None:
     """Every safe fix of one file, as one edit. The editor's own text is left as it is."""
-    scratch = store.copy()
 
     def lint() -> list[Finding]:
-        findings = Session([file.path], Flags(force_exclude=True), scratch).check().findings
+        findings = workspace.check()[workspace.root_of(file.path)].findings
         return [f for f in findings if f.fix and f.fix.paths == [file.path]]
 
-    rewrites, _ = fix_in_memory(scratch, lint, unsafe=False)
+    try:
+        rewrites, _ = fix_in_memory(workspace.store, lint, unsafe=False)
+    finally:
+        workspace.edit(file.path, file.data)
     whole = Span(file, file.line_starts[0], len(file.data))
     return Edit(whole, decode(rewrites[0].after[whole.start :])) if rewrites else None
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from webmcp_lint.lsp.completion import Choice
 from webmcp_lint.model.findings import Edit, Finding, Severity
 from webmcp_lint.model.product import NAME
-from webmcp_lint.model.spans import ColumnUnit, SourceFile, Span
+from webmcp_lint.model.spans import ColumnUnit, SourceFile, Span, length_in
 from webmcp_lint.report.messages import in_full
 from webmcp_lint.report.rule_pages import rule_page
 from webmcp_lint.rules.base import Rule
@@ -25,6 +26,7 @@ class Converter:
         self.unit: ColumnUnit = "utf-16"
         # The client's own spelling of each open file's address, which may go through a link.
         self.uris: dict[str, str] = {}
+        self.open: set[str] = set()
         # The folder for the rules' pages, which lasts as long as the server runs.
         self.pages = ""
         self._written: dict[str, str] = {}
@@ -33,8 +35,14 @@ class Converter:
         return self.uris.get(path) or Path(path).as_uri()
 
     def range(self, span: Span) -> types.Range:
-        start, end = (span.file.position(offset, self.unit) for offset in span[1:])
-        return types.Range(*(types.Position(at.line - 1, at.column - 1) for at in (start, end)))
+        return types.Range(*(self._position(span.file, offset) for offset in span[1:]))
+
+    def _position(self, file: SourceFile, offset: int) -> types.Position:
+        line, column = file.position(offset, self.unit)
+        # Editors hide a file's BOM. One that they send is a character of the first line.
+        if line == 1 and file.path in self.open:
+            column += length_in(self.unit, file.data[: file.line_starts[0]])
+        return types.Position(line - 1, column - 1)
 
     def offset(self, file: SourceFile, position: types.Position) -> int:
         if position.line >= len(file.line_starts):
@@ -42,7 +50,7 @@ class Converter:
         line = file.line_span(position.line + 1)
         starts = [at for at in range(line.start, line.end) if file.data[at] & 0xC0 != 0x80]
         index = bisect_left(
-            starts, position.character + 1, key=lambda at: file.position(at, self.unit).column
+            starts, position.character, key=lambda at: self._position(file, at).character
         )
         return starts[index] if index < len(starts) else line.end
 
@@ -68,6 +76,15 @@ class Converter:
             code_description=types.CodeDescription(self._page_of(rule)) if rule else None,
             source=NAME,
             related_information=related or None,
+        )
+
+    def completion(self, word: Span, choice: Choice) -> types.CompletionItem:
+        kinds = types.CompletionItemKind
+        return types.CompletionItem(
+            choice.label,
+            kind=kinds.Property if choice.is_key else kinds.EnumMember,
+            documentation=choice.description or None,
+            text_edit=types.TextEdit(self.range(word), choice.label + ": " * choice.is_key),
         )
 
     def _page_of(self, rule: Rule) -> str:

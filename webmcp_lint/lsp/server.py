@@ -1,27 +1,34 @@
 """The protocol's handlers."""
 
+import io
 import os
 import sys
+from pathlib import Path
 from threading import Event
 from typing import Any, cast
 
 from lsprotocol import types
+from pygls.exceptions import FeatureNotificationError
 from pygls.io_ import StdoutWriter, run
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from webmcp_lint.engine.signals import scratch_folder
-from webmcp_lint.lsp import actions
+from webmcp_lint.lsp import actions, completion
 from webmcp_lint.lsp.convert import Converter
+from webmcp_lint.lsp.inbox import Inbox
+from webmcp_lint.lsp.publisher import Publisher
 from webmcp_lint.lsp.workspace import Workspace
-from webmcp_lint.model.findings import Edit, Finding
+from webmcp_lint.model.findings import Edit
 from webmcp_lint.model.product import NAME, VERSION
 from webmcp_lint.model.spans import ColumnUnit, SourceFile
-from webmcp_lint.source.kinds import CONFIG_NAME, SOURCE_SUFFIXES, is_source
+from webmcp_lint.source.kinds import SOURCE_SUFFIXES, is_config
 from webmcp_lint.source.lock_files import LOCK_FILES
 
 FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.{NAME}"
+# A request of our own: the package of an open file, and how many tools it has.
+PACKAGE = f"{NAME}/package"
 
 
 class _Protocol(LanguageServerProtocol):
@@ -38,16 +45,24 @@ server = LanguageServer(
 )
 _workspace = Workspace()
 _convert = Converter()
-_published: dict[str, list[Finding]] = {}
-_told: set[str] = set()
+_publisher = Publisher(server, _workspace, _convert)
 
 
 def serve() -> None:
     """Not pygls's `start_io`: after a signal, that waits for a thread which waits for input."""
+    messages = io.BufferedReader(Inbox(sys.stdin.fileno(), _when_idle))
     # pygls closes its output on `exit`.
     with scratch_folder() as _convert.pages, open(sys.stdout.fileno(), "wb", closefd=False) as out:
         server.protocol.set_writer(StdoutWriter(out))
-        run(Event(), sys.stdin.buffer, server.protocol, error_handler=server.report_server_error)
+        run(Event(), messages, server.protocol, error_handler=server.report_server_error)
+
+
+def _when_idle() -> None:
+    """Edits are only noted as they come, so those that were queued cost one run."""
+    try:
+        _publisher.publish()
+    except Exception as error:
+        server.report_server_error(error, FeatureNotificationError)
 
 
 def _path(uri: str) -> str | None:
@@ -59,32 +74,12 @@ def _open_file(uri: str) -> SourceFile | None:
     return _workspace.store.buffers.get(_path(uri) or "")
 
 
-def _edited(uri: str, text: str) -> None:
+def _edited(uri: str, version: int, text: str) -> None:
     if path := _path(uri):
         _convert.uris[path] = uri
+        _convert.open.add(path)
         _workspace.edit(path, text.encode("utf-8", "replace"))
-        _publish(path)
-
-
-def _publish(edited: str | None = None) -> None:
-    found = _workspace.findings()
-    for path in {*found, *_published}:
-        if path == edited or found.get(path) != _published.get(path):
-            diagnostics = [_diagnostic(finding) for finding in found.get(path, [])]
-            server.text_document_publish_diagnostics(
-                types.PublishDiagnosticsParams(_convert.uri(path), diagnostics)
-            )
-    _published.clear()
-    _published.update(found)
-    for error in set(_workspace.errors) - _told:
-        server.window_log_message(types.LogMessageParams(types.MessageType.Error, error))
-    _told.clear()
-    _told.update(_workspace.errors)
-
-
-def _diagnostic(finding: Finding) -> types.Diagnostic:
-    outcome = _workspace.outcomes.get(finding.span.file.path)
-    return _convert.diagnostic(finding, outcome.rules.get(finding.rule) if outcome else None)
+        _publisher.edited(path, version)
 
 
 @server.feature(types.INITIALIZED)
@@ -94,8 +89,8 @@ def initialized(_: types.InitializedParams) -> None:
     workspace = server.client_capabilities.workspace
     watching = workspace and workspace.did_change_watched_files
     if watching and watching.dynamic_registration:
-        endings = ",".join(suffix[1:] for suffix in (*SOURCE_SUFFIXES, ".json"))
-        names = (f"*.{{{endings}}}", CONFIG_NAME, *LOCK_FILES)
+        endings = ",".join(suffix[1:] for suffix in (*SOURCE_SUFFIXES, ".json", ".yaml", ".yml"))
+        names = (f"*.{{{endings}}}", ".gitignore", *LOCK_FILES)
         watchers = [types.FileSystemWatcher(f"**/{name}") for name in names]
         options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
         registration = types.Registration(NAME, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
@@ -104,44 +99,48 @@ def initialized(_: types.InitializedParams) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def did_open(params: types.DidOpenTextDocumentParams) -> None:
-    _edited(params.text_document.uri, params.text_document.text)
+    document = params.text_document
+    _edited(document.uri, document.version, document.text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def did_change(params: types.DidChangeTextDocumentParams) -> None:
+    document = params.text_document
     if params.content_changes:
-        _edited(params.text_document.uri, params.content_changes[-1].text)
+        _edited(document.uri, document.version, params.content_changes[-1].text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def did_close(params: types.DidCloseTextDocumentParams) -> None:
     if path := _path(params.text_document.uri):
         _workspace.close(path)
-        _publish()
+        _convert.open.discard(path)
+        _publisher.closed(path)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def did_save(_: types.DidSaveTextDocumentParams) -> None:
-    _workspace.reload()
-    _publish()
+    _workspace.doubt_disk()
+    _publisher.is_due = True
 
 
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def did_change_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
     if any(_open_file(change.uri) is None for change in params.changes):
-        _workspace.reload()
-        _publish()
+        _workspace.doubt_disk()
+        _publisher.is_due = True
 
 
 @server.feature(
     types.TEXT_DOCUMENT_CODE_ACTION,
-    types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix, FIX_ALL]),
+    types.CodeActionOptions([types.CodeActionKind.QuickFix, FIX_ALL], resolve_provider=True),
 )
 def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
     file = _open_file(params.text_document.uri)
-    document = _workspace.store.document(file.path) if file and is_source(file.path) else None
-    if file is None or document is None:
+    checked = _publisher.of(file.path) if file else None
+    if file is None or checked is None or checked.session is None:
         return []
+    document = checked.session.project.document(file.path)
 
     def is_wanted(kind: str) -> bool:
         return not params.context.only or any(
@@ -151,36 +150,75 @@ def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
     def action(title: str, edits: tuple[Edit, ...], **more: Any) -> types.CodeAction:
         return types.CodeAction(title, edit=_convert.edits(edits), **more)
 
-    findings = _published.get(file.path, [])
+    findings = [finding for finding in checked.findings if finding.span.file.path == file.path]
     lines = range(params.range.start.line + 1, params.range.end.line + 2)
     here = [f for f in findings if f.span.line in lines or f.span.at_end().line in lines]
     offered = []
     for finding in here if is_wanted("quickfix") else []:
-        about = {"kind": types.CodeActionKind.QuickFix, "diagnostics": [_diagnostic(finding)]}
+        diagnostics = [_publisher.diagnostic(finding, checked)]
+        about = {"kind": types.CodeActionKind.QuickFix, "diagnostics": diagnostics}
         if fix := finding.fix:
             title = fix.title + ("" if fix.safe else " (unsafe: review the result)")
             offered.append(action(title, fix.edits, is_preferred=fix.safe, **about))
-        comment = actions.ignore_comment(document, finding)
-        offered.append(action(f"Ignore `{finding.rule}` on this line", (comment,), **about))
-    # It costs a run of its own, so it is made only when asked for or beside a fix.
+        if document:
+            comment = actions.ignore_comment(document, finding)
+            offered.append(action(f"Ignore `{finding.rule}` on this line", (comment,), **about))
     fixable = findings if params.context.only else here
     if is_wanted(FIX_ALL) and any(finding.fix and finding.fix.safe for finding in fixable):
-        if edit := actions.fix_all(_workspace.store, file):
-            offered.append(action("Apply all safe WebMCP fixes", (edit,), kind=FIX_ALL))
+        every = types.CodeAction(
+            "Apply all safe WebMCP fixes", FIX_ALL, data=params.text_document.uri
+        )
+        # It costs runs of its own, and editors ask for actions at each move of the cursor.
+        can_wait = _resolves_edits() and not params.context.only
+        offered += [every] if can_wait or resolve_code_action(every).edit else []
     return offered
+
+
+@server.feature(types.CODE_ACTION_RESOLVE)
+def resolve_code_action(action: types.CodeAction) -> types.CodeAction:
+    file = _open_file(action.data) if isinstance(action.data, str) and not action.edit else None
+    if file:
+        edit = actions.fix_all(_workspace, file)
+        action.edit = _convert.edits([edit]) if edit else None
+        _publisher.is_due = True
+    return action
+
+
+def _resolves_edits() -> bool:
+    document = server.client_capabilities.text_document
+    support = document and document.code_action and document.code_action.resolve_support
+    return bool(support and "edit" in support.properties)
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def hover(params: types.HoverParams) -> types.Hover | None:
     file = _open_file(params.text_document.uri)
-    outcome = _workspace.outcomes.get(file.path) if file else None
-    if file is None or outcome is None:
+    checked = _publisher.of(file.path) if file else None
+    if file is None or checked is None or checked.outcome is None:
         return None
     offset = _convert.offset(file, params.position)
-    for tool in outcome.inventory.tools:
+    for tool in checked.outcome.inventory.tools:
         member = tool.definition.members.get("name")
         for span in (tool.span, *((member.value.span, member.span) if member else ())):
             if span.file is file and span.start <= offset <= span.end:
                 text = types.MarkupContent(types.MarkupKind.Markdown, actions.hover_text(tool))
                 return types.Hover(text, _convert.range(span))
     return None
+
+
+@server.feature(types.TEXT_DOCUMENT_COMPLETION)
+def complete(params: types.CompletionParams) -> list[types.CompletionItem] | None:
+    file = _open_file(params.text_document.uri)
+    if file is None or not is_config(file.path):
+        return None
+    word, choices = completion.choices_at(file, _convert.offset(file, params.position))
+    return [_convert.completion(word, choice) for choice in choices]
+
+
+@server.feature(PACKAGE)
+def package(params: Any) -> dict[str, object] | None:
+    file = _open_file(params.uri)
+    checked = _publisher.of(file.path) if file else None
+    if file is None or checked is None or checked.outcome is None:
+        return None
+    return {"root": Path(_workspace.root_of(file.path)).as_uri(), "tools": checked.tools}

@@ -91,11 +91,7 @@ class Installed:
         """Past the store, whose limit on size is for source and whose refusals are findings."""
         path = os.path.join(folder, name)
         if path not in self._texts:
-            try:
-                text = Path(path).read_text("utf-8-sig", "replace") if os.path.isfile(path) else ""
-            except OSError:
-                text = ""
-            self._texts[path] = text
+            self._texts[path] = self._store.memo.on_disk(_text_of, path)
         return self._texts[path]
 
     def _place_in_manifest(self, folder: str, package: str) -> Span | None:
@@ -103,3 +99,10 @@ class Installed:
         entry = rb'ependencies"\s*:\s*\{[^{}]*?("%s"\s*:\s*"[^"]*")' % re.escape(package.encode())
         found = re.search(entry, file.data) if file else None
         return Span(file, *found.span(1)) if file and found else None
+
+
+def _text_of(path: str) -> str:
+    try:
+        return Path(path).read_text("utf-8-sig", "replace") if os.path.isfile(path) else ""
+    except OSError:
+        return ""

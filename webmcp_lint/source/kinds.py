@@ -1,12 +1,16 @@
 """Which files are read, and as what."""
 
 import os
+import re
 from typing import Literal
 
 Language = Literal["javascript", "typescript", "tsx"]
 
-CONFIG_NAME = ".webmcp-lint.yaml"
+# Where a folder has both, the first counts.
+CONFIG_NAMES = (".webmcp-lint.yaml", ".webmcp-lint.yml")
+CONFIG_NAME = CONFIG_NAMES[0]
 MANIFEST = "package.json"
+_PROJECT_JSON = re.compile(r"(?:package(?:-lock)?|npm-shrinkwrap|[jt]sconfig(?:\..+)?)\.json")
 
 SCRIPT_LANGUAGES: dict[str, Language] = {
     ".js": "javascript",
@@ -44,6 +48,14 @@ def is_page(path: str) -> bool:
 
 def is_json(path: str) -> bool:
     return path.lower().endswith(".json")
+
+
+def is_config(path: str) -> bool:
+    return os.path.basename(path) in CONFIG_NAMES
+
+
+def is_project_json(path: str) -> bool:
+    return bool(_PROJECT_JSON.fullmatch(os.path.basename(path)))
 
 
 def is_declaration(path: str) -> bool:

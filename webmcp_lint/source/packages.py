@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from webmcp_lint.source.kinds import CONFIG_NAME, MANIFEST
+from webmcp_lint.source.kinds import CONFIG_NAMES, MANIFEST
 from webmcp_lint.source.store import Store
 from webmcp_lint.source.walk import folders_above, is_inside
 
@@ -34,13 +34,17 @@ class Packages:
         """The home folder, and any above it, is never consulted whole."""
         return is_inside(self._home, folder)
 
+    def is_marked(self, folder: str) -> bool:
+        marks = (os.path.join(folder, name) for name in (MANIFEST, *CONFIG_NAMES, ".git"))
+        return any(self._store.memo.on_disk(os.path.exists, mark) for mark in marks)
+
     def _nearest_marked(self, folder: str) -> str | None:
         for above in folders_above(folder):
             if above in self._marked:
                 return self._marked[above]
             if self.is_too_wide(above):
                 break
-            if any(os.path.exists(os.path.join(above, n)) for n in (MANIFEST, CONFIG_NAME, ".git")):
+            if self.is_marked(above):
                 return above
         return None
 

@@ -4,80 +4,73 @@ import mmap
 import os
 import stat
 from collections.abc import Callable
+from pathlib import Path
 
 from webmcp_lint.model import limits
 from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.model.surface import Problem
 from webmcp_lint.source.document import Document, parse
+from webmcp_lint.source.memo import Memo
 
 _WEBMCP_WORDS = (b"odelContext", b"registerTool", b"toolname", b"ebMCP", b"ebMcp", b"McpTool")
 
 
 class Store:
-    def __init__(self) -> None:
+    def __init__(self, memo: Memo | None = None) -> None:
+        self.memo = memo or Memo()
         self.size_limit: Callable[[str], int] = lambda _: limits.FILE_BYTES
         self.buffers: dict[str, SourceFile] = {}
+        # The memo's revision at the latest change of each file that had been read.
+        self.edits: dict[str, int] = {}
         # Files that could not be read, and whether each may have to do with WebMCP.
         self.refused: dict[str, tuple[Problem, bool]] = {}
         self._files: dict[str, SourceFile | None] = {}
         self._documents: dict[str, Document] = {}
-        self._earlier: dict[str, Document] = {}
 
     def set_buffer(self, path: str, data: bytes) -> None:
-        self.forget(path)
-        self.buffers[path] = SourceFile(path, data)
+        """If the text is what has been read already, all that was made of it stands."""
+        known = self._files.get(path)
+        if known is None or known.data != data:
+            known = SourceFile(path, data)
+            self._forget(path)
+        self.buffers[path] = known
 
     def drop_buffer(self, path: str) -> None:
-        self.forget(path)
-        self.buffers.pop(path, None)
+        if self.buffers.pop(path, None):
+            self._reread(path)
 
-    def forget(self, path: str) -> None:
-        self._files.pop(path, None)
-        self._documents.pop(path, None)
-        self.refused.pop(path, None)
+    def reread(self) -> list[str]:
+        """Look at the disk again. Gives the files that have changed there."""
+        return [path for path in [*self._files] if path not in self.buffers and self._reread(path)]
 
     def forget_disk(self) -> None:
-        """Read files again when next asked. One whose text is the same keeps its parse."""
-        kept = {p: d for p, d in self._documents.items() if not d.strings.has_any}
-        self._earlier = kept | {p: d for p, d in self._earlier.items() if p not in self._files}
-        self._files, self._documents, self.refused = {}, {}, {}
-
-    def copy(self) -> "Store":
-        """A store whose buffers can be changed without touching this one's."""
-        other = Store()
-        other.buffers = dict(self.buffers)
-        other._files, other._documents = dict(self._files), dict(self._documents)
-        return other
+        """Read each file again, under today's limits. The same text keeps its parse."""
+        self._files, self.refused = {}, {}
 
     def exists(self, path: str) -> bool:
-        return path in self.buffers or bool(self._files.get(path)) or os.path.isfile(path)
+        return bool(self._files.get(path)) or self.memo.on_disk(self._exists, path)
+
+    def settings_in(self, path: str) -> bytes:
+        """Past the limit on size, which is for source. It raises `OSError`."""
+        return self.memo.on_disk(self._bytes_of, path)
+
+    def is_folder(self, path: str) -> bool:
+        return self.memo.on_disk(os.path.isdir, path)
+
+    def data(self, path: str) -> bytes:
+        file = self.file(path)
+        return file.data if file else b""
 
     def file(self, path: str) -> SourceFile | None:
-        if path not in self._files:
-            try:
-                file = self._files[path] = self._load(path)
-                earlier = self._earlier.pop(path, None)
-                if (
-                    file
-                    and earlier
-                    and (
-                        earlier.file is file
-                        or (path not in self.buffers and earlier.file.data == file.data)
-                    )
-                ):
-                    self._files[path], self._documents[path] = earlier.file, earlier
-            except OSError as error:
-                self._files[path] = None
-                self.refuse(path, f"cannot be read: {error.strerror}")
-        return self._files[path]
+        return self.memo.look(self._file, path)
 
     def document(self, path: str) -> Document | None:
-        if path not in self._documents:
-            file = self.file(path)
-            if file is None:
-                if path in self.refused:  # something imports it, so it does matter
-                    self.refused[path] = self.refused[path][0], True
-                return None
+        file = self.file(path)
+        if file is None:
+            if path in self.refused:  # something imports it, so it does matter
+                self.refused[path] = self.refused[path][0], True
+            return None
+        if path not in self._documents or self._documents[path].file is not file:
             self._documents[path] = parse(file)
         return self._documents[path]
 
@@ -85,6 +78,38 @@ class Store:
         advice = advice or "Make it readable, or list it under `exclude` in .webmcp-lint.yaml."
         span = Span(SourceFile(path, b""), 0, 0)
         self.refused[path] = Problem("unreadable", reason, span, advice), relevant
+
+    def _exists(self, path: str) -> bool:
+        return path in self.buffers or os.path.isfile(path)
+
+    def _bytes_of(self, path: str) -> bytes:
+        return self.buffers[path].data if path in self.buffers else Path(path).read_bytes()
+
+    def _forget(self, path: str) -> None:
+        self.memo.revise()
+        if path in self._files:
+            self.edits[path] = self.memo.revision
+            del self._files[path]
+        self.refused.pop(path, None)
+
+    def _reread(self, path: str) -> bool:
+        known, refusal = self._files.pop(path, None), self.refused.get(path)
+        now = self._file(path)
+        if (known and known.data) != (now and now.data):
+            self._forget(path)
+            return True
+        self._files[path] = known
+        self.refused.update({path: refusal} if refusal else {})
+        return False
+
+    def _file(self, path: str) -> SourceFile | None:
+        if path not in self._files:
+            try:
+                self._files[path] = self._load(path)
+            except OSError as error:
+                self._files[path] = None
+                self.refuse(path, f"cannot be read: {error.strerror}")
+        return self._files[path]
 
     def _load(self, path: str) -> SourceFile | None:
         limit = self.size_limit(path)
@@ -101,7 +126,7 @@ class Store:
                     with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as view:
                         self._refuse_size(path, view, limit)
                     return None
-                file = SourceFile(path, stream.read())
+                file = self._as_read_before(path, stream.read())
         if len(file.data) > limit:
             self._refuse_size(path, file.data, limit)
             return None
@@ -110,6 +135,10 @@ class Store:
             self.refuse(path, "is UTF-16 or binary, not UTF-8 text", "Save it as UTF-8.", relevant)
             return None
         return file
+
+    def _as_read_before(self, path: str, data: bytes) -> SourceFile:
+        parsed = self._documents.get(path)
+        return parsed.file if parsed and parsed.file.data == data else SourceFile(path, data)
 
     def _refuse_size(self, path: str, data: bytes | mmap.mmap, limit: int) -> None:
         self.refuse(

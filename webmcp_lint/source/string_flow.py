@@ -13,7 +13,7 @@ from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.scopes import lookup, parameter_at, references
 from webmcp_lint.source.script import Script
-from webmcp_lint.source.strings import SCRIPT_TYPES, Held, held_in
+from webmcp_lint.source.strings import SCRIPT_TYPES, Held, Strings, held_in
 from webmcp_lint.source.syntax import field
 
 _RUNS_ITSELF = re.compile(r"\s*[;!(]+\s*(?:async\s*)?(?:function\b|\(\)\s*=>)")
@@ -39,19 +39,22 @@ class Files(NamedTuple):
     importers: Callable[[str], list[str]]
 
 
-def settle_strings(document: Document, files: Files) -> None:
-    """Add the scripts of the strings that are seen to run. Other files may decide that."""
-    strings = document.strings
-    strings.is_settled = True
+def with_strings(document: Document, files: Files) -> Document:
+    """With the scripts of the strings that are seen to run. Other files may decide that."""
     scripts = [*document.scripts, *map(document.fragment, _set_as_html(document))]
-    for held in [held for script in scripts for held in held_in(script)]:
-        fate, strings.has_any = _fate_of(held, files), True
+    all_held = [held for script in scripts for held in held_in(script)]
+    if all_held:
+        document = document._replace(scripts=[*document.scripts], strings=Strings())
+    strings = document.strings
+    for held in all_held:
+        fate = _fate_of(held, files)
         inner = held.scripts() if fate is Fate.RUNS else []
         document.scripts.extend(inner)
         if fate is Fate.RUNS and held.is_markup:
             strings.pages.append(held)
         if fate and not inner and not held.mark.text.startswith("toolname"):
             strings.unread.append(held)
+    return document
 
 
 def _set_as_html(document: Document) -> list[Span]:

@@ -81,9 +81,6 @@ class Strings:
     """What has become of a file's strings that use the API."""
 
     def __init__(self) -> None:
-        self.is_settled = False
-        # It has such a string, so what is read of it may change with other files.
-        self.has_any = False
         # Markup that is served.
         self.pages: list[Held] = []
         # Those that may well run, but are not read.

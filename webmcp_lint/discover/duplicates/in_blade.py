@@ -47,7 +47,6 @@ def _mentions(machine: Machine, view: str, user: str) -> list[Span]:
     tag = re.escape(".".join(folders if is_index else [*folders, last]))
     pattern = rf"""<x-(?:[\w-]+::)?{tag}[\s/>]|["':]{re.escape(name)}["']"""
     file = machine.project.store.file(user)
-    machine.project.paths_used.add(user)
     return [Span(file, *m.span()) for m in re.finditer(pattern.encode(), file.data)] if file else []
 
 

@@ -13,7 +13,7 @@ from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.kinds import HTML, suffix_of
 from webmcp_lint.source.project import Project
-from webmcp_lint.source.walk import files_under, is_skipped
+from webmcp_lint.source.walk import files_under, is_inside, is_skipped
 
 _SPELLINGS = ("origin-trial", "Origin-Trial", "Origin-trial", "ORIGIN-TRIAL")
 # Files in other languages that may set a response's headers.
@@ -73,13 +73,18 @@ def _is_whole(document: Document) -> bool:
 
 
 def _in_headers(project: Project, root: str) -> Iterator[Token]:
+    above = tuple(project.packages.folders_up_from(root))[1:]
+    for path in project.memo.on_disk(_server_files, root, above):
+        file = project.store.file(path) if project.matches(path, _SETS_HEADER) else None
+        yield from perhaps_in(Span(file, 0, len(file.data))) if file else ()
+
+
+def _server_files(root: str, above: tuple[str, ...]) -> list[str]:
     """A host's config may also stand above the package."""
-    paths = [path for path in files_under(root) if not is_skipped(os.path.relpath(path, root))]
-    for folder in list(project.packages.folders_up_from(root))[1:]:
+    paths = list(files_under(root))
+    for folder in above:
         _, _, names = next(os.walk(folder), ("", [], []))
         paths += (os.path.join(folder, name) for name in names)
-    for path in paths:
-        is_wanted = _SERVER_FILE.fullmatch(os.path.basename(path)) and os.path.isfile(path)
-        file = project.store.file(path) if is_wanted else None
-        if file and _SETS_HEADER.search(file.data):
-            yield from perhaps_in(Span(file, 0, len(file.data)))
+    named = (path for path in paths if _SERVER_FILE.fullmatch(os.path.basename(path)))
+    kept = (p for p in named if not (is_inside(p, root) and is_skipped(os.path.relpath(p, root))))
+    return sorted(filter(os.path.isfile, kept))

@@ -76,7 +76,7 @@ def unread_code(machine: Machine, user: Script) -> list[str]:
 
     def find() -> list[str]:
         paths = (other for other in project.paths if project.packages.root_of_file(other) == root)
-        wanted = (other for other in paths if _MAY_LOAD.search(project.data(other)))
+        wanted = (other for other in paths if project.matches(other, _MAY_LOAD))
         documents = filter(None, map(project.document, wanted))
         return [name for document in documents for name in _loaded_by(machine, document)]
 

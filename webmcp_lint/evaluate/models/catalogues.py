@@ -129,7 +129,7 @@ def in_usual_place(at: Point, languages: Sequence[str], namespace: str = "") -> 
 
     def folders() -> list[str]:
         paths = (os.path.join(root, home, name) for home, name in product(_HOMES, _FOLDERS))
-        return sorted({os.path.normpath(path) for path in paths if os.path.isdir(path)})
+        return sorted({os.path.normpath(path) for path in paths if project.store.is_folder(path)})
 
     places: list[str] = at.machine.once(at.machine.root.memo, ("locales", root), folders, [])
     for language in languages:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import partial
 
 from webmcp_lint.evaluate.core.hooks import Call, Function, Model
@@ -87,12 +88,21 @@ def _matching(project: Project, patterns: list[str], importer: str) -> list[str]
         else:
             return None
         flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | (glob.DOTGLOB if pattern != bare else 0)
-        paths = found if pattern != bare else files_under(folder)
-        matches = {
-            p for p in paths if glob.globmatch(os.path.relpath(p, folder), rest, flags=flags)
-        }
-        found = found - matches if pattern != bare else found | matches
+        if pattern == bare:
+            found |= project.memo.on_disk(_on_disk, folder, rest, flags)
+        else:
+            found -= _among(found, folder, rest, flags)
     return sorted(found - {importer})
+
+
+def _on_disk(folder: str, pattern: str, flags: int) -> set[str]:
+    return _among(files_under(folder), folder, pattern, flags)
+
+
+def _among(paths: Iterable[str], folder: str, pattern: str, flags: int) -> set[str]:
+    from wcmatch import glob
+
+    return {p for p in paths if glob.globmatch(os.path.relpath(p, folder), pattern, flags=flags)}
 
 
 def _folder(project: Project, fixed: str, importer: str) -> str | None:
@@ -102,7 +112,7 @@ def _folder(project: Project, fixed: str, importer: str) -> str | None:
         return os.path.normpath(_root(project, importer) + fixed)
     resolver, name = project.resolver, f"{fixed}/"
     folders = (*resolver.candidates(name, importer), *resolver.guessed(name, importer))
-    return next(map(os.path.normpath, filter(os.path.isdir, folders)), None)
+    return next(map(os.path.normpath, filter(project.store.is_folder, folders)), None)
 
 
 MODELS = [Model(functions={"import.meta.glob": Function(_glob)})]

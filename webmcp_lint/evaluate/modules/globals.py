@@ -112,7 +112,7 @@ def _definitions(machine: Machine, script: Script, name: str) -> tuple[list[Vari
         variables: list[Variable] = []
         targets: list[Place] = []
         for path in sharing_globals(machine, script, name):
-            document = project.document(path) if defines.search(project.data(path)) else None
+            document = project.document(path) if project.matches(path, defines) else None
             scripts = document.scripts if document else []
             variable = top_level([other for other in scripts if not other.is_module], name)
             variables += [variable] if variable and sees_variables else []

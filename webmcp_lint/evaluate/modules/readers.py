@@ -69,7 +69,7 @@ def _importing(machine: Machine, path: str, name: str) -> Iterator[Script]:
     importers = dict.fromkeys(project.importers(path))
     named = set(project.mentioning(name)) if importers and name != "default" else set(importers)
     for other in importers:
-        is_wanted = other in named or _TAKES_WHOLE.search(project.data(other))
+        is_wanted = other in named or project.matches(other, _TAKES_WHOLE)
         yield from machine.scripts_in(other) if is_wanted else ()
 
 

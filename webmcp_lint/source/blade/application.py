@@ -50,7 +50,8 @@ def _folders_of(project: Project, view: str) -> tuple[str, str]:
     views = next(iter(usual + named), None)
 
     def having(*names: str) -> Iterator[str]:
-        return (f for f in above if any(os.path.exists(os.path.join(f, n)) for n in names))
+        exists = project.store.exists
+        return (f for f in above if any(exists(os.path.join(f, name)) for name in names))
 
     candidates = (
         *having("artisan", "config/app.php"),
@@ -92,7 +93,6 @@ class Application:
         return functions.call(name, given, span)
 
     def exists(self, path: str) -> bool:
-        self.project.paths_used.add(path)
         return self.project.store.exists(path)
 
     def file(self, path: str) -> SourceFile | None:

@@ -17,13 +17,10 @@ def calls_of(
 ) -> Iterator[list[Value]]:
     """The arguments of each call of these methods, in the PHP files that have one of the words."""
     wanted = {name.lower() for name in methods or words}
-    needles = [word.encode() for word in words]
-    project.words_used.update(needles)
     for path in project.paths:
         is_code = path.endswith(".php") and not path.endswith(".blade.php")
-        file = project.store.file(path) if is_code else None
-        if file and any(needle in file.data for needle in needles):
-            project.paths_used.add(path)
+        is_wanted = is_code and any(project.has_text(path, word) for word in words)
+        if file := project.store.file(path) if is_wanted else None:
             code = php.Code.of_file(file)
             for node in descendants(code.root) if code.is_valid else ():
                 if node.type in php.CALLS[1:] and php.callee(node) in wanted:

@@ -44,6 +44,7 @@ class UnreadError(Exception):
 class Translator:
     def __init__(self, application: "Application") -> None:
         self._application = application
+        self._is_folder = application.project.store.is_folder
         self._json: dict[str, dict[str, Value]] = {}
 
     def get(self, given: list[Value], span: Span) -> Value:
@@ -62,7 +63,7 @@ class Translator:
     @cached_property
     def _folder(self) -> str:
         older = os.path.join(self._application.root, "resources", "lang")
-        return older if os.path.isdir(older) else os.path.join(self._application.root, "lang")
+        return older if self._is_folder(older) else os.path.join(self._application.root, "lang")
 
     @cached_property
     def _namespaces(self) -> dict[str, list[str]]:
@@ -109,7 +110,7 @@ class Translator:
     def _folders(self, namespace: str | None) -> list[str]:
         """Those of the PHP files, the one that wins first."""
         added = self._namespaces.get(namespace or "", [])
-        found = [folder for folder in dict.fromkeys(added) if os.path.isdir(folder)]
+        found = [folder for folder in dict.fromkeys(added) if self._is_folder(folder)]
         if "" in added or len(found) > 1:
             raise UnreadError("a service provider decides at run time where its text is")
         if namespace:
@@ -128,9 +129,9 @@ class Translator:
         folder = os.path.join(self._folders(namespace)[-1], locale)
         # A package's own folder is no application's, whose files would have the key.
         is_package = not namespace and any(self._folder in f for f in self._namespaces.values())
-        if is_package or not (os.path.isdir(folder) or application.exists(f"{folder}.json")):
+        if is_package or not (self._is_folder(folder) or application.exists(f"{folder}.json")):
             raise UnreadError(f"the translation files for `{locale}` were not found")
-        return os.path.join(folder, f"{group}.php") if os.path.isdir(folder) else f"{folder}.json"
+        return os.path.join(folder, f"{group}.php") if self._is_folder(folder) else f"{folder}.json"
 
     @cached_property
     def _has_other_sources(self) -> bool:

@@ -152,8 +152,7 @@ class Resolver:
 
     def _aliases_in(self, folder: str) -> list[bundlers.Alias]:
         if folder not in self._aliases:
-            names = sorted(os.listdir(folder)) if os.access(folder, os.R_OK) else []
-            paths = [os.path.join(folder, n) for n in names if bundlers.CONFIG.fullmatch(n)]
+            paths = self._store.memo.on_disk(_bundler_configs, folder)
             if paths or folder == self._packages.root_of(folder):
                 files = (file for file in map(self._store.file, paths) if file)
                 documents = (self._store.document(f.path) for f in files if b"alias" in f.data)
@@ -200,7 +199,7 @@ class Resolver:
         if os.path.basename(candidate) in ("", ".", ".."):
             options.clear()
         found = next(filter(self._store.exists, options), None)
-        if found is None and (suffix not in SCRIPT_LANGUAGES or os.path.isdir(path)):
+        if found is None and (suffix not in SCRIPT_LANGUAGES or self._store.is_folder(path)):
             found = self._entry_of(path, endings)
         return None if found is None or f"{os.sep}node_modules{os.sep}" in found else found
 
@@ -213,3 +212,8 @@ class Resolver:
         return next(self._files(inside, True), None) or next(
             filter(self._store.exists, indexes), None
         )
+
+
+def _bundler_configs(folder: str) -> list[str]:
+    names = sorted(os.listdir(folder)) if os.access(folder, os.R_OK) else []
+    return [os.path.join(folder, name) for name in names if bundlers.CONFIG.fullmatch(name)]
