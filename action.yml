@@ -6,7 +6,7 @@ branding:
 
 inputs:
   paths:
-    description: Files and folders to lint, one on each line.
+    description: Files, folders and globs to lint, one on each line.
     default: .
   config:
     description: A config file to use in place of the nearest .webmcp-lint.yaml.
@@ -15,10 +15,10 @@ inputs:
     description: recommended, strict or portable.
     default: ""
   fail-on:
-    description: The lowest severity that fails the job (error, warning, info or never).
-    default: error
+    description: The lowest severity that fails the job (error, warning, info or never), in place of the config's.
+    default: ""
   baseline:
-    description: A baseline file, whose findings are hidden.
+    description: A baseline file, whose findings are hidden, in place of the config's.
     default: ""
   diff-base:
     description: A git revision, or a range such as origin/main...HEAD. Breaking changes since the merge base fail the job.
@@ -32,6 +32,9 @@ inputs:
   upload-sarif:
     description: Set to true to upload the findings to code scanning.
     default: "false"
+  category:
+    description: The upload's category in code scanning. Each upload of one job needs its own.
+    default: webmcp-lint
 
 outputs:
   sarif-file:
@@ -43,6 +46,8 @@ runs:
   steps:
     - id: python
       uses: actions/setup-python@v6
+      # It has builds for few systems. The next step falls back on the job's own Python.
+      continue-on-error: true
       with:
         python-version: "3.12"
         update-environment: false
@@ -52,10 +57,39 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/webmcp-lint"
-        if [ -d "$RUNNER_TEMP/webmcp-lint/Scripts" ]; then bin=Scripts; else bin=bin; fi
-        "$RUNNER_TEMP/webmcp-lint/$bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
-        echo "WEBMCP_LINT=$RUNNER_TEMP/webmcp-lint/$bin/webmcp-lint" >> "$GITHUB_ENV"
+        is_usable() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' > /dev/null 2>&1; }
+        # That Python finds its library by itself only where GitHub's own runners keep it.
+        libraries="${PYTHON%/*/*}/lib"
+        search_path="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        if LD_LIBRARY_PATH="$search_path" is_usable "$PYTHON"; then
+          export LD_LIBRARY_PATH="$search_path"
+        elif is_usable python3; then
+          # A container's C library may be too old for it.
+          PYTHON=python3
+        else
+          echo "::error title=webmcp-lint::No Python 3.11 or newer runs in this job. Install python3, or use the npm package."
+          exit 2
+        fi
+        home="$RUNNER_TEMP/webmcp-lint"
+        pip=(-m pip)
+        if "$PYTHON" -c 'import ensurepip' 2> /dev/null; then
+          "$PYTHON" -m venv "$home"
+        else
+          # Debian's Python comes without pip. The other's is plain Python code.
+          "$PYTHON" -m venv --without-pip "$home"
+          wheels=("$libraries"/python3*/ensurepip/_bundled/pip-*.whl)
+          if [ ! -f "${wheels[0]}" ]; then
+            echo "::error title=webmcp-lint::This job's Python has no pip. Install python3-venv, or use the npm package."
+            exit 2
+          fi
+          pip=("${wheels[0]}/pip")
+        fi
+        if [ -d "$home/Scripts" ]; then bin=Scripts; else bin=bin; fi
+        "$home/$bin/python" "${pip[@]}" install --quiet "$GITHUB_ACTION_PATH"
+        # The job's later steps keep their own search path.
+        printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "${LD_LIBRARY_PATH:-}" "$home/$bin/webmcp-lint" > "$home/run"
+        chmod +x "$home/run"
+        echo "WEBMCP_LINT=$home/run" >> "$GITHUB_ENV"
 
     - id: lint
       name: Lint
@@ -69,23 +103,25 @@ runs:
         INPUT_DIFF_BASE: ${{ inputs.diff-base }}
         INPUT_PROBE: ${{ inputs.probe }}
         INPUT_AS_VISITOR: ${{ inputs.as-visitor }}
+        INPUT_CATEGORY: ${{ inputs.category }}
       run: |
         paths=(--)
         while IFS= read -r path; do
           if [ -n "$path" ]; then paths+=("$path"); fi
         done <<< "$INPUT_PATHS"
         options=(
-          "--fail-on=$INPUT_FAIL_ON"
+          --format=github
+          ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"}
           ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"}
           ${INPUT_PRESET:+"--preset=$INPUT_PRESET"}
           ${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"}
         )
         # The job fails in the last step, so that the upload comes first.
         status=0
-        "$WEBMCP_LINT" check --format=github "${options[@]}" "${paths[@]}" || status=$?
-        sarif="$RUNNER_TEMP/webmcp-lint.sarif"
+        name="${INPUT_CATEGORY:-webmcp-lint}"
+        sarif="$RUNNER_TEMP/${name//[^A-Za-z0-9_-]/_}.sarif"
         rm -f "$sarif"
-        "$WEBMCP_LINT" check --format=sarif "--output=$sarif" "${options[@]}" "${paths[@]}" > /dev/null 2>&1 || true
+        "$WEBMCP_LINT" check "--sarif-output=$sarif" "${options[@]}" "${paths[@]}" || status=$?
         if [ -f "$sarif" ]; then echo "sarif-file=$sarif" >> "$GITHUB_OUTPUT"; fi
         addresses=()
         while read -r address; do
@@ -93,12 +129,16 @@ runs:
         done <<< "$INPUT_PROBE"
         if [ ${#addresses[@]} -gt 0 ]; then
           # These findings stay out of the SARIF file: code scanning refuses an address as a place.
-          probing=(--format=github "${options[@]}")
+          probing=("${options[@]}")
           for path in "${paths[@]:1}"; do probing+=("--source=$path"); done
           if [ "$INPUT_AS_VISITOR" = true ]; then probing+=(--as-visitor); fi
           "$WEBMCP_LINT" probe "${probing[@]}" -- "${addresses[@]}" || status=$?
         fi
         if [ -n "$INPUT_DIFF_BASE" ]; then
+          # In a container, the checkout belongs to another user, and git would refuse to read it.
+          count="${GIT_CONFIG_COUNT:-0}"
+          export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=${GITHUB_WORKSPACE:-$PWD}"
+          export GIT_CONFIG_COUNT=$((count + 1))
           changes="$RUNNER_TEMP/webmcp-lint.md"
           : > "$changes"
           comparing=(--format=markdown "--output=$changes" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"})
@@ -120,7 +160,7 @@ runs:
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.lint.outputs.sarif-file }}
-        category: webmcp-lint
+        category: ${{ inputs.category }}
 
     - name: Pass or fail
       shell: bash

@@ -10,8 +10,8 @@ SHARED_FIX = """
 from webmcp_lint.engine.session import Session
 from webmcp_lint.model.findings import Edit, Fix
 
-def check(self, real=Session.check):
-    outcome = real(self)
+def check(self, with_fixes=True, real=Session.check):
+    outcome = real(self, with_fixes)
     bad = [f for f in outcome.findings if f.rule == "invalid-name"]
     fix = Fix("Mend all", tuple(Edit(f.span, f.span.text.replace(" ", "_")) for f in bad), True)
     findings = [f._replace(fix=fix) if f in bad else f for f in outcome.findings]

@@ -10,6 +10,8 @@ from helpers import ROOT, write
 import webmcp_lint
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.session import Session
+from webmcp_lint.source.memo import TrackingMemo
+from webmcp_lint.source.store import Store
 
 FOLDER = ROOT / "tests/blade"
 SAMPLES = tomllib.loads((FOLDER / "views.toml").read_text(encoding="utf-8"))
@@ -248,13 +250,10 @@ def test_an_editor_sees_a_change_to_a_file_that_a_view_reads(project):
             PAGE: form("<x-box />", "{{ __('tools.find') }}"),
         }
     )
-    session = Session([str(project.path)], Flags(), incremental=True)
+    session = Session([str(project.path)], Flags(), Store(TrackingMemo()))
 
     def after(name, text):
-        path = str(project.path / name)
-        before = session.project.data(path)
-        session.store.set_buffer(path, text)
-        assert session.changed(path, before)
+        session.store.set_buffer(str(project.path / name), text)
         return sorted(finding.rule for finding in session.check().findings)
 
     assert len(session.check().findings) == 2

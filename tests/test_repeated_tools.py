@@ -13,6 +13,8 @@ from rendering import MOUNTS, bundle
 import webmcp_lint
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.session import Session
+from webmcp_lint.source.memo import TrackingMemo
+from webmcp_lint.source.store import Store
 
 CASES = tomllib.loads((ROOT / "tests/repeated-tools.toml").read_text(encoding="utf-8"))
 RULES = {"duplicate-name": "error", "possible-duplicate-name": "warning"}
@@ -66,13 +68,11 @@ def test_the_finding(project, name):
 
 def test_an_edit_to_the_list_reaches_the_tool_in_another_file(project):
     files = files_of(CASES["own-hook-and-components-between"])
-    session = Session([str(project.write(files).path)], Flags(), incremental=True)
+    session = Session([str(project.write(files).path)], Flags(), Store(TrackingMemo()))
     path = str(project.path / "App.jsx")
 
     def with_items(items):
-        before = session.project.data(path)
         session.store.set_buffer(path, files["App.jsx"].replace("[1, 2, 3]", items).encode())
-        session.changed(path, before)
         return [RULES[found.rule] for found in session.check().findings if found.rule in RULES]
 
     seen = [with_items(items) for items in ("[1, 2]", "[1]", "load()")]

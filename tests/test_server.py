@@ -19,9 +19,9 @@ from pygls.uris import to_fs_path
 from webmcp_lint.engine.session import Session
 from webmcp_lint.lsp.actions import fix_all
 from webmcp_lint.lsp.convert import Converter
+from webmcp_lint.lsp.workspace import Workspace
 from webmcp_lint.model.findings import Edit, Finding, Fix, Severity
 from webmcp_lint.model.spans import SourceFile
-from webmcp_lint.source.store import Store
 
 OLD = register().replace("document", "navigator")
 
@@ -163,18 +163,19 @@ async def test_a_fix_of_two_files_has_each_edit_under_its_own_address(sharing_cl
 
 
 def test_fix_all_leaves_a_fix_that_changes_another_file(project, monkeypatch):
-    store, real = Store(), Session.check
+    workspace, real = Workspace(), Session.check
     project.write({"a.js": OLD, "b.js": "other();"})
-    own, other = (store.file(str(project.path / name)) for name in ("a.js", "b.js"))
+    own, other = (workspace.store.file(str(project.path / name)) for name in ("a.js", "b.js"))
+    workspace.edit(own.path, own.data)
     edits = tuple(Edit(file.line_span(1).at_start(), "half();") for file in (own, other))
     shared = Finding("a", "api", Severity.ERROR, "", "", edits[0].span, fix=Fix("", edits, True))
 
-    def check(self):
-        outcome = real(self)
+    def check(self, with_fixes):
+        outcome = real(self, with_fixes)
         return outcome._replace(findings=[shared, *outcome.findings])
 
     monkeypatch.setattr(Session, "check", check)
-    assert fix_all(store, own).text == register()
+    assert fix_all(workspace, own).text == register()
 
 
 def test_a_diagnostic_says_why_there_is_no_fix():

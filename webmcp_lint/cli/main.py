@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -14,6 +15,7 @@ from webmcp_lint.report.plain import printable
 # Each is imported only when it is run.
 _COMMANDS = {
     "check": "check",
+    "init": "init",
     "probe": "probe",
     "list": "list_tools",
     "explain": "explain",
@@ -75,7 +77,15 @@ def run(arguments: list[str]) -> int:
     return int(code or 0)
 
 
+def _interrupt_once(*_: object) -> None:
+    """Under npm, Ctrl-C comes twice: from the terminal, and passed on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt_once)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

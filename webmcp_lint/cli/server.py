@@ -11,7 +11,7 @@ def command() -> None:
     """Run the language server on standard input and output."""
     from webmcp_lint.lsp.server import serve
 
-    # Unlike a single run, a server must keep freeing the syntax trees that edits replace.
+    # Unlike a single run, a server must free what edits replace. It mostly does so in pauses.
     gc.freeze()
-    gc.set_threshold(2_000, 5, 5)
+    gc.set_threshold(50_000, 2, 5)
     serve()

@@ -46,10 +46,13 @@ class Judge:
         found = with_fixes(found, self._intents, self._project, self._machine, self._on_crash)
         return sorted(found, key=in_order)
 
+    def bare_findings(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
+        """Without their fixes, which may cost more than they do."""
+        return sorted(self._shown(packages, every_rule_runs), key=in_order)
+
     def faults(self, packages: Sequence[Package], every_rule_runs: bool) -> list[list[Ruling]]:
         """For each finding, without its fix, all the rulings that it stands for."""
-        found = sorted(self._shown(packages, every_rule_runs), key=in_order)
-        return [self._rulings[_fault(finding)] for finding in found]
+        return [self._rulings[_fault(f)] for f in self.bare_findings(packages, every_rule_runs)]
 
     def _shown(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
         found = self._unsuppressed([f for package in packages for f in self._in_package(package)])

@@ -101,11 +101,12 @@ class Session:
             packages = self._found = self._packages()
             return packages, self._inventory(packages)
 
-    def check(self) -> Outcome:
+    def check(self, with_fixes: bool = True) -> Outcome:
         packages, inventory = self.surface()
         judge = self._judge()
         with deep_stack():
-            findings = judge.findings(packages, self.every_rule_runs)
+            find = judge.findings if with_fixes else judge.bare_findings
+            findings = find(packages, self.every_rule_runs)
         return Outcome(findings, inventory, self.configs.rules, judge.suppressed)
 
     def review(self) -> tuple[Inventory, list[list[Ruling]]]:

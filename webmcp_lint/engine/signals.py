@@ -40,10 +40,18 @@ class _Stopped(BaseException):
 
 @contextmanager
 def unwinding() -> Iterator[None]:
-    """Inside, any signal that stops the process lets it clean up first, as Ctrl-C does."""
+    """Inside, any signal that stops the process lets it clean up first, as Ctrl-C does.
+
+    Only the first counts: under npm, a signal for the whole group is also passed on.
+    """
+
+    is_stopping = False
 
     def stop(number: int, _: FrameType | None) -> None:
-        raise KeyboardInterrupt if number == signal.SIGINT else _Stopped(number)
+        nonlocal is_stopping
+        if not is_stopping:
+            is_stopping = True
+            raise KeyboardInterrupt if number == signal.SIGINT else _Stopped(number)
 
     try:
         with _handled_by(stop):

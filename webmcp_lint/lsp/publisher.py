@@ -18,9 +18,15 @@ class Publisher:
         self._checked: dict[str, Checked] = {}
         self._published: dict[str, list[types.Diagnostic]] = {}
         self._versions: dict[str, int] = {}
+        self._has_fixes = True
+        self._withheld: dict[object, str] = {}
         # A client waits for word of these, even if nothing has changed in them.
         self._edited: set[str] = set()
         self._told: set[str] = set()
+
+    @property
+    def owes_fixes(self) -> bool:
+        return not self._has_fixes
 
     def edited(self, path: str, version: int) -> None:
         self._versions[path] = version
@@ -31,20 +37,27 @@ class Publisher:
         self._versions.pop(path, None)
         self.is_due = True
 
-    def of(self, path: str) -> Checked | None:
+    def of(self, path: str, with_fixes: bool = False) -> Checked | None:
         """What is known of an open file's package, after all edits so far."""
-        self.publish()
+        self.publish(with_fixes)
         return self._checked.get(self._workspace.root_of(path)) if is_source(path) else None
 
     def diagnostic(self, finding: Finding, checked: Checked) -> types.Diagnostic:
         rule = checked.outcome.rules.get(finding.rule) if checked.outcome else None
+        if not self._has_fixes:
+            # The last reason stands in, so that the message does not flicker with each key.
+            finding = finding._replace(withheld=self._withheld.get(_gist(finding)))
         return self._convert.diagnostic(finding, rule)
 
-    def publish(self) -> None:
-        if not self.is_due:
+    def publish(self, with_fixes: bool) -> None:
+        """Fixes wait for a pause. A diagnostic has only the reason why one is withheld."""
+        if not self.is_due and (self._has_fixes or not with_fixes):
             return
-        self.is_due = False
-        self._checked = self._workspace.check()
+        self.is_due, self._has_fixes = False, with_fixes or not self._checked
+        self._checked = self._workspace.check(self._has_fixes)
+        if self._has_fixes:
+            findings = (f for checked in self._checked.values() for f in checked.findings)
+            self._withheld = {_gist(f): f.withheld for f in findings if f.withheld}
         found = self._by_file()
         for path in sorted({*found, *self._published, *self._edited}):
             if path in self._edited or found.get(path) != self._published.get(path):
@@ -66,3 +79,7 @@ class Publisher:
                 if finding.rule != "config" or not own:
                     own.append(self.diagnostic(finding, checked))
         return found
+
+
+def _gist(finding: Finding) -> object:
+    return finding.span.file.path, finding.rule, finding.tool, finding.message

@@ -1,5 +1,6 @@
 """The protocol's handlers."""
 
+import gc
 import io
 import os
 import sys
@@ -50,19 +51,25 @@ _publisher = Publisher(server, _workspace, _convert)
 
 def serve() -> None:
     """Not pygls's `start_io`: after a signal, that waits for a thread which waits for input."""
-    messages = io.BufferedReader(Inbox(sys.stdin.fileno(), _when_idle))
+    messages = io.BufferedReader(Inbox(sys.stdin.fileno(), _when_idle, _in_a_pause))
     # pygls closes its output on `exit`.
     with scratch_folder() as _convert.pages, open(sys.stdout.fileno(), "wb", closefd=False) as out:
         server.protocol.set_writer(StdoutWriter(out))
         run(Event(), messages, server.protocol, error_handler=server.report_server_error)
 
 
-def _when_idle() -> None:
+def _when_idle(with_fixes: bool = False) -> None:
     """Edits are only noted as they come, so those that were queued cost one run."""
     try:
-        _publisher.publish()
+        _publisher.publish(with_fixes)
     except Exception as error:
         server.report_server_error(error, FeatureNotificationError)
+
+
+def _in_a_pause() -> None:
+    if _publisher.owes_fixes:
+        _when_idle(with_fixes=True)
+        gc.collect()
 
 
 def _path(uri: str) -> str | None:
@@ -137,7 +144,7 @@ def did_change_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
 )
 def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
     file = _open_file(params.text_document.uri)
-    checked = _publisher.of(file.path) if file else None
+    checked = _publisher.of(file.path, with_fixes=True) if file else None
     if file is None or checked is None or checked.session is None:
         return []
     document = checked.session.project.document(file.path)

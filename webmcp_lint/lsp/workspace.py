@@ -45,7 +45,7 @@ class Workspace:
         self.store.set_buffer(path, data)
 
     def close(self, path: str) -> None:
-        self.store.drop_buffer(path)
+        self.store.buffers.pop(path, None)
         self.doubt_disk()
 
     def doubt_disk(self) -> None:
@@ -55,7 +55,7 @@ class Workspace:
     def root_of(self, path: str) -> str:
         return self._packages.root_of_file(path)
 
-    def check(self) -> dict[str, Checked]:
+    def check(self, with_fixes: bool = True) -> dict[str, Checked]:
         """By the root of each package that has an open file."""
         self._catch_up()
         groups: dict[str, list[SourceFile]] = {}
@@ -64,20 +64,22 @@ class Workspace:
         with deep_stack():
             if not all(self._prepare(root, files) for root, files in groups.items()):
                 self._start_afresh()
-                return self.check()
+                return self.check(with_fixes)
             found = {
-                root: self._memo.ask(self._check, root, tuple(files))
+                root: self._memo.ask(self._check, root, tuple(files), with_fixes)
                 for root, files in groups.items()
             }
         self._memo.sweep()
         return found
 
     def _catch_up(self) -> None:
-        is_stale = False
-        if self._doubts_disk:
-            self._doubts_disk = False
-            self.store.reread()
-            is_stale = self._memo.has_disk_changed()
+        is_stale = self._doubts_disk and self._memo.has_disk_changed()
+        if self._doubts_disk and not is_stale:
+            try:
+                self.store.reread()
+            except LintError:  # from the config that has the limit on a file's size
+                is_stale = True
+        self._doubts_disk = False
         edited = (path for path, at in self.store.edits.items() if at > self._started_at)
         if is_stale or any(map(_is_setting, edited)):
             self._start_afresh()
@@ -102,12 +104,12 @@ class Workspace:
             self._sessions[root] = error
             return True
 
-    def _check(self, root: str, files: tuple[SourceFile, ...]) -> Checked:
+    def _check(self, root: str, files: tuple[SourceFile, ...], with_fixes: bool) -> Checked:
         session = self._sessions[root]
         try:
             if isinstance(session, LintError):
                 raise session.with_traceback(None)
-            outcome = session.check()
+            outcome = session.check(with_fixes)
         except ConfigError as error:
             return Checked([self._mistake(error.path, error.line, error.reason)], [str(error)])
         except LintError as error:

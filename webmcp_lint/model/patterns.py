@@ -13,6 +13,8 @@ import json, sys, regress
 pattern, flags, text = json.load(sys.stdin)
 print(int(bool(regress.Regex(pattern, flags).find(text))))
 """
+# What the interpreter is given, to match in a process of its own.
+MATCH_ARGUMENTS = ["-P", "-c", _MATCH]
 
 
 class SlowPatternError(Exception):
@@ -50,7 +52,7 @@ def matches(pattern: str, text: str) -> bool:
 
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-c", _MATCH],
+            [sys.executable, *MATCH_ARGUMENTS],
             input=json.dumps([pattern, flags, text]).encode(),
             capture_output=True,
             timeout=limits.PATTERN_SECONDS,

@@ -72,11 +72,15 @@ class Variable(NamedTuple):
 def lookup(script: Script, node: Node, name: str | None = None) -> Variable | None:
     """The declaration in the same file that the name at `node` refers to."""
     name = name or script.text(node)
-    scope = _scope_around(script, node)
-    while scope is not None:
-        if found := declared_in(script, scope).get(name):
-            return found
-        scope = _scope_around(script, scope)
+    key = node.id, name
+    if key not in script.cache:
+        scope, found = _scope_around(script, node), None
+        while scope is not None and not (found := declared_in(script, scope).get(name)):
+            scope = _scope_around(script, scope)
+        script.cache[key] = found
+    own: Variable | None = script.cache[key]
+    if own:
+        return own
     outer = (declared_in(*place).get(name) for place in script.locals)
     return next(filter(None, outer), None) or top_level(script.siblings, name)
 

@@ -36,12 +36,19 @@ class Store:
         self.buffers[path] = known
 
     def drop_buffer(self, path: str) -> None:
-        if self.buffers.pop(path, None):
-            self._reread(path)
+        self.buffers.pop(path, None)
+        self._forget(path)
 
-    def reread(self) -> list[str]:
-        """Look at the disk again. Gives the files that have changed there."""
-        return [path for path in [*self._files] if path not in self.buffers and self._reread(path)]
+    def reread(self) -> None:
+        """A file whose text on disk is not what was read counts as edited."""
+        for path in self._files.keys() - self.buffers.keys():
+            known, refusal = self._files.pop(path), self.refused.pop(path, None)
+            now = self._file(path)
+            if (known and known.data) != (now and now.data):
+                self._forget(path)
+            else:
+                self._files[path] = known
+                self.refused.update({path: refusal} if refusal else {})
 
     def forget_disk(self) -> None:
         """Read each file again, under today's limits. The same text keeps its parse."""
@@ -91,16 +98,6 @@ class Store:
             self.edits[path] = self.memo.revision
             del self._files[path]
         self.refused.pop(path, None)
-
-    def _reread(self, path: str) -> bool:
-        known, refusal = self._files.pop(path, None), self.refused.get(path)
-        now = self._file(path)
-        if (known and known.data) != (now and now.data):
-            self._forget(path)
-            return True
-        self._files[path] = known
-        self.refused.update({path: refusal} if refusal else {})
-        return False
 
     def _file(self, path: str) -> SourceFile | None:
         if path not in self._files:

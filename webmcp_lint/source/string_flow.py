@@ -98,6 +98,8 @@ class _Flow:
         self.is_in_page = False
         self._files = files
         self._is_markup = is_markup
+        # A file may import from itself.
+        self._imports_seen: set[tuple[Script, Node]] = set()
 
     def follow(self, script: Script, node: Node) -> Fate:
         places, found = [(script, node)], Fate.UNSEEN
@@ -190,7 +192,8 @@ class _Flow:
     def _imported_by(self, script: Script, name: str) -> Iterator[tuple[Script, Node]]:
         for token in script.words(name):
             above = script.parent(token) or token
-            if above.type == "import_specifier":
+            if above.type == "import_specifier" and (script, token) not in self._imports_seen:
+                self._imports_seen.add((script, token))
                 yield from self._uses(script, above.child_by_field_name("alias") or token)
             elif token.type == "property_identifier":
                 yield script, above

@@ -72,7 +72,7 @@ def unwrap(node: Node) -> Node:
 
 def in_context(script: Script, node: Node) -> tuple[Node, Node]:
     """The node with its casts, parentheses and `await`, and what stands around that."""
-    for above in script.ancestors(node):
+    while (above := script.parent(node)) is not None:
         if above.type not in WRAPPERS:
             return node, above
         node = above
@@ -267,7 +267,11 @@ def enclosing(script: Script, node: Node, types: Collection[str]) -> Node | None
 
 def function_around(script: Script, node: Node) -> Node:
     """The nearest function, or else the whole script."""
-    return enclosing(script, node, FUNCTIONS) or script.root
+    key = "function", node.id
+    if key not in script.cache:
+        script.cache[key] = enclosing(script, node, FUNCTIONS) or script.root
+    function: Node = script.cache[key]
+    return function
 
 
 def owner_of_this(script: Script, node: Node) -> Node | None:

@@ -34,7 +34,10 @@ def callers_needed(script: Script, nodes: list[Node], with_this: bool = True) ->
 
     The script of a component counts as such a function.
     """
-    found = _functions_needed(script, nodes, with_this)
+    key = "callers needed", with_this, *(node.id for node in nodes)
+    if key not in script.cache:
+        script.cache[key] = _functions_needed(script, nodes, with_this)
+    found: frozenset[int] = script.cache[key]
     return (
         found | {script.root.id} if script.is_instance and may_read_props(script, nodes) else found
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from webmcp_lint.fixes.style import style_of
+from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.findings import Edit
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
@@ -137,7 +138,8 @@ class Draft:
         for change in sorted([*self._changes, *indents], key=_order):
             if merged and change.start <= merged[-1].end:
                 last = merged.pop()
-                assert change.start == last.end, "two edits overlap"
+                if change.start < last.end:  # in half-typed code, one call may hold the next
+                    raise Withheld("Two of its changes overlap. Correct the file's syntax first.")
                 change = _Change(last.start, change.end, 0, last.text + change.text)
             merged.append(change)
         return [
