@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from chromium import tabs_on
+from filelock import FileLock
 from helpers import ROOT, write
 from hypothesis import settings
 from probing import browser_script, serving
@@ -81,7 +82,7 @@ def project(tmp_path, monkeypatch):
     return Project(path)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def need():
     """Find a program. Without it the test is skipped, or fails where CI has promised it."""
 
@@ -94,6 +95,29 @@ def need():
         return found
 
     return find
+
+
+@pytest.fixture(scope="session")
+def packages(need, tmp_path_factory):
+    """The folder that `packaging/build` fills, once for all the workers."""
+    need("npm")
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built packages"
+    with FileLock(f"{folder}.lock"):
+        if not any(folder.glob("*.vsix")):
+            subprocess.run([sys.executable, ROOT / "packaging/build", folder], check=True)
+    return folder
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of this project's work tree."""
+    copy = tmp_path / "checkout"
+    for name in ("webmcp_lint", "rules"):
+        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml"):
+        shutil.copy(ROOT / name, copy)
+    return copy
 
 
 @pytest.fixture

@@ -1,14 +1,10 @@
-"""What a team runs on every change: the baseline, `diff`, the hooks and the Action."""
+"""What a team runs on every change: the baseline, `diff` and pre-commit."""
 
 import json
-import os
 import re
-import shutil
-import sys
 
 import pytest
 from helpers import ROOT, register
-from probing import page
 from ruamel.yaml import YAML
 
 from webmcp_lint.source.kinds import SOURCE_SUFFIXES
@@ -18,17 +14,6 @@ BASELINE = ("--baseline", "known.json")
 
 def with_input(schema, more=""):
     return register("hold_book", f"inputSchema: {{ type: 'object', {schema} }}, {more}")
-
-
-@pytest.fixture
-def checkout(tmp_path):
-    """A copy of this project's work tree."""
-    copy = tmp_path / "checkout"
-    for name in ("webmcp_lint", "rules"):
-        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml"):
-        shutil.copy(ROOT / name, copy)
-    return copy
 
 
 def test_a_team_adopts_it_and_is_kept_from_new_faults(project):
@@ -176,67 +161,6 @@ def test_with_the_real_pre_commit(project, checkout, tmp_path):
     assert (done.returncode, "warning[generic-name]" in done.stdout) == (0, True)
     done = stage_and_run("webmcp-lint-fix", register("new_tool").replace("execute", "handler"))
     assert (done.returncode, project.read("b.js")) == (1, register("new_tool"))
-
-
-def test_the_actions_shell_steps(project, checkout, tmp_path, site):
-    action = YAML(typ="safe").load(checkout / "action.yml")
-    project.write({"my site/a.js": register()}).commit().git("branch", "topic")
-    project.write({"my site/b.js": register("gained_by_main")}).commit().git("switch", "topic")
-    project.write({"my site/a.js": register("a b")})
-    files = {
-        name: tmp_path / name for name in ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
-    }
-    env = {name: str(path) for name, path in files.items()}
-    env |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(checkout)}
-    values = {f"inputs.{name}": spec["default"] for name, spec in action["inputs"].items()}
-    values |= {"inputs.paths": "my site\n", "inputs.diff-base": "main"}
-    values["inputs.probe"] = f"{site.at('/a.html')}\n\n {site.at('/b.html')} \n"
-    project.write({"a.html": page(register()), "b.html": page(register("c d"))})
-    (tmp_path / "google-chrome").symlink_to(site.browser)
-    env["PATH"] = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
-    values["steps.python.outputs.python-path"] = sys.executable
-
-    def written(name):
-        text = files[name].read_text() if files[name].exists() else ""
-        return dict(line.split("=", 1) for line in text.splitlines())
-
-    results = []
-    for step in (step for step in action["runs"]["steps"] if "run" in step):
-        assert "${{" not in step["run"]
-        values |= {
-            f"steps.lint.outputs.{key}": text for key, text in written("GITHUB_OUTPUT").items()
-        }
-        given = {key: values[text.strip("${} ")] for key, text in step["env"].items()}
-        arguments = ("-eo", "pipefail", "-c", step["run"])
-        results.append(
-            project.run(*arguments, command="bash", env=env | written("GITHUB_ENV") | given)
-        )
-    assert [done.returncode for done in results] == [0, 0, 1], results
-    assert "::error title=webmcp-lint (invalid-name),file=my site/a.js" in results[1].stdout
-    assert "(refused-registration),file=b.html,line=3" in results[1].stdout
-    assert "(never-offered),file=my site/a.js" in results[1].stdout
-    assert json.loads((tmp_path / "webmcp-lint.sarif").read_text())["runs"][0]["results"]
-    summary = files["GITHUB_STEP_SUMMARY"].read_text()
-    assert ("`hold_book` | was removed" in summary, "gained_by_main" in summary) == (True, False)
-
-
-def test_actionlint_accepts_the_action_and_the_documented_workflows(project, need):
-    actionlint = need("actionlint")
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    blocks = [b for page in pages for b in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)]
-    workflows = [re.sub(r"OWNER/webmcp-lint@\S+", "./", b) for b in blocks if "jobs:" in b]
-    assert workflows
-    # actionlint does not look into an action's steps, so they are also tried as a job's.
-    action = YAML(typ="safe").load(ROOT / "action.yml")
-    inputs = {name: {"type": "string"} for name in action["inputs"]}
-    job = {"runs-on": "ubuntu-latest", "steps": action["runs"]["steps"]}
-    workflows.append(
-        json.dumps({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}})
-    )
-    project.write({f".github/workflows/{n}.yml": text for n, text in enumerate(workflows)})
-    project.write({"action.yml": (ROOT / "action.yml").read_text()}).commit()
-    done = project.run(command=actionlint)
-    assert (done.returncode, done.stdout) == (0, "")
 
 
 @pytest.mark.parametrize(("schema", "left"), [("shared", 0), ("{ ...own }", 1)])
