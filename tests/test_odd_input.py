@@ -131,3 +131,26 @@ def test_endless_recursion_through_writes(project):
     project.write({"a.js": source + register(more="inputSchema: convert(given),")})
     (tool,) = project.json("list")["tools"]
     assert tool["unknown"] == ["/inputSchema/properties"]
+
+
+def test_an_install_that_has_lost_its_rules_refuses_to_run(project, checkout):
+    for module in checkout.glob("webmcp_lint/rules/registration/[a-z]*.py"):
+        module.unlink()
+    project.copy_sample("hotel")
+    done = project.run("-m", "webmcp_lint", command="python", env={"PYTHONPATH": str(checkout)})
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "it has no `registration` rules" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "await document.modelContext.registerTool(\n"
+        'export const stop = () => document.modelContext.unregisterTool("hold_book");\n',
+        'import { code } from "./a.js";\n'
+        "export const code = `document.modelContext.registerTool({})`;\n",
+    ],
+)
+def test_half_typed_code_is_no_crash(project, text):
+    done = project.write({"a.js": text, "b.js": 'import { code } from "./a.js";'}).run()
+    assert (done.returncode in (0, 1), done.stderr) == (True, "")

@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import pytest_lsp
@@ -142,6 +143,101 @@ async def test_a_new_caller_of_a_wrapper_is_found_as_it_is_typed(client, project
     ]
 
 
+async def test_a_call_is_found_in_a_file_that_has_a_longer_word(client, project):
+    wrapper = "export const offer = (tool) => document.modelContext.registerTool(tool);"
+    files = {"kit.js": wrapper, "all.js": 'export * as kit from "./kit.js";'}
+    editor = editor_for(client, project.write(files))
+    assert await editor.type("a.js", 'import { kit } from "./all.js"; let offered;') == []
+    call = register("a b").replace("document.modelContext.registerTool", "kit.offer")
+    (found,) = await editor.type("a.js", editor.texts["a.js"] + call)
+    assert found.code == "invalid-name"
+
+
+@pytest.mark.parametrize("title", ["Rename to `execute`", "Apply all"])
+async def test_a_bom_in_the_buffer_does_not_shift_a_fix(client, project, title):
+    editor = editor_for(client, project)
+    text = "\ufeff" + register().replace("execute", "handler")
+    (found,) = await editor.type("a.js", text)
+    assert found.range.start.character == text.index("handler")
+    hovers = [await editor.hover("a.js", 0, text.index("name") - back) for back in (0, 1)]
+    assert list(map(bool, hovers)) == [True, False]
+    assert await editor.apply("a.js", 0, title) == []
+    assert editor.texts["a.js"] == "\ufeff" + register()
+
+
+async def test_it_obeys_the_baseline_as_that_changes(client, project):
+    known, new = (register(name).replace("execute", "handler") for name in ("known", "new_one"))
+    editor = editor_for(
+        client, project.write({"a.js": known, ".webmcp-lint.yml": "\nbaseline: b.json"})
+    )
+
+    async def after_saving():
+        client.text_document_did_save(types.DidSaveTextDocumentParams(editor.document("a.js")))
+        await editor.hover("a.js", 0, 0)
+        return editor.diagnostics("a.js"), editor.diagnostics(".webmcp-lint.yml")
+
+    await editor.type("a.js", known)
+    (shown,), (mistake,) = await after_saving()
+    assert (shown.code, mistake.range.start.line) == ("missing-field", 1)
+    assert "no such baseline" in mistake.message
+    assert project.run("--update-baseline").returncode == 0
+    assert await after_saving() == ([], [])
+    assert [found.range.start.line for found in await editor.type("a.js", new + known)] == [0]
+    await editor.apply("a.js", 0, "Apply all")
+    assert editor.texts["a.js"] == register("new_one") + known
+    project.write({"b.json": '{"version": 1, "findings": []}'})
+    assert len((await after_saving())[0]) == 1
+
+
+async def test_the_reason_for_no_fix_comes_in_a_pause_and_then_stays(client, project):
+    editor = editor_for(client, project)
+    text = "navigator.modelContext.provideContext(window.all);\n"
+    await editor.type("a.js", "")
+    await editor.type("a.js", text)
+    while not any("No fix:" in found.message for found in editor.diagnostics("a.js")):
+        await asyncio.sleep(0.1)
+    before = [found.message for found in editor.diagnostics("a.js")]
+    assert [found.message for found in await editor.type("a.js", "\n" + text)] == before
+
+
+async def test_it_counts_the_tools_of_a_files_package(client, project):
+    editor = editor_for(
+        client,
+        project.write({"b.js": register("lend"), "c/package.json": "{}", "c/c.js": register()}),
+    )
+    await editor.type("a.js", register())
+    asked = {"uri": editor.document("a.js").uri}
+    found = await client.protocol.send_request_async("webmcp-lint/package", asked)
+    assert (found.root, found.tools) == (project.path.as_uri(), 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "offered", "not_offered"),
+    [
+        ("preset: strict\nfa", "fail-on: ", "warning"),
+        ("\ufeffrules:\r\n  # a note: {\r\n\r\n  ", "invalid-name: ", "preset: "),
+        ("rules:\n  invalid-name: off\n", "exclude: ", "invalid-name: "),
+        ("rules:\n  name-style: ", "off", "style: "),
+        ("rules:\n  name-style:\n    style: ", "snake_case", "off"),
+        ("rules: { invalid-name: off, name-style: { severity: error, ", "style: ", "off"),
+        ("rules: { name-style: { severity: error },\n", "generic-name: ", "style: "),
+        ("overrides:\n- files: [a, b]\n  rules:\n    my-own: ", "info", "strict"),
+        ("overrides:\n  - files: a\n  - pre", "preset: ", "exclude: "),
+        ("extends: [camel-case, ", "namespace-verb", "rules: "),
+        ("libraries:\n  - package: '@a/b'\n    converts-zod: ", "true", "list"),
+    ],
+)
+async def test_completion_in_the_config(client, project, text, offered, not_offered):
+    editor = editor_for(client, project)
+    await editor.type(".webmcp-lint.yaml", text)
+    end = types.Position(text.count("\n"), len(text.rpartition("\n")[2]))
+    params = types.CompletionParams(editor.document(".webmcp-lint.yaml"), end)
+    texts = [
+        item.text_edit.new_text for item in await client.text_document_completion_async(params)
+    ]
+    assert (offered in texts, not_offered in texts) == (True, False)
+
+
 async def test_quick_fix_and_fix_all(client, project):
     editor = editor_for(client, project)
     assert len(await editor.type("a.js", OLD.replace("execute", "handler"))) == 2
@@ -202,6 +298,25 @@ def send(server, **message):
     body = json.dumps({"jsonrpc": "2.0", **message}).encode()
     server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
     server.stdin.flush()
+
+
+def test_queued_edits_cost_one_run(project):
+    document = {"uri": (project.path / "a.js").as_uri(), "languageId": "", "version": 0, "text": ""}
+    with open("messages", "wb") as queue:
+        writer = SimpleNamespace(stdin=queue)
+        send(writer, id=1, method="initialize", params={"capabilities": {}})
+        send(writer, method="textDocument/didOpen", params={"textDocument": document})
+        for version in range(1, 41):
+            change = {
+                "textDocument": document | {"version": version},
+                "contentChanges": [{"text": register(f"a {version}")}],
+            }
+            send(writer, method="textDocument/didChange", params=change)
+        place = {"textDocument": document, "position": {"line": 0, "character": 0}}
+        send(writer, id=2, method="textDocument/hover", params=place)
+    with open("messages") as queue:
+        said = project.run("server", stdin=queue).stdout
+    assert (said.count("publishDiagnostics"), "`a 40`" in said) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -72,6 +73,8 @@ def code_server(program, chromium, vsix, home, folder, settings=(), is_trusted=T
     user = home / "data/User"
     user.mkdir(parents=True)
     (user / "settings.json").write_text(json.dumps(SETTINGS | dict(settings)))
+    # conda-forge's script splits its arguments at spaces.
+    vsix = shutil.copy(vsix, home)
     # It wants the Node that it came with.
     path = f"{os.path.dirname(program)}{os.pathsep}{os.defpath}"
     env = {"PATH": path, "HOME": str(home), "EXTENSIONS_GALLERY": "{}"}
