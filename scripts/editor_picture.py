@@ -28,7 +28,7 @@ def main() -> None:
             window.command("View: Toggle Problems")
             window.go_to(12, 5)
             window.command("Quick Fix")
-            window.page.locator(".action-widget").wait_for()
+            window.page.locator(".action-widget").first.wait_for()
             window.page.screenshot(path=ROOT / "docs/vscode.png")
 
 
