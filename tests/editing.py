@@ -20,6 +20,7 @@ def described(findings):
     return sorted(
         (
             *(place(f.span), f.rule, f.severity, f.message, f.withheld or ""),
+            bool(f.fix and f.fix.safe),
             [place(related.span) for related in f.related],
             [(place(edit.span), edit.text) for edit in (f.fix.edits if f.fix else ())],
         )

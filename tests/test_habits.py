@@ -72,6 +72,21 @@ def test_a_package_has_its_own_limits_or_those_above_it(project):
     assert "found 2, and `max-warnings` in .w" in project.write({"top.js": VAGUE}).run().stderr
 
 
+def test_limits_come_from_no_config_outside_the_repository_and_a_broken_one_is_named(project):
+    project.write(
+        {"../.webmcp-lint.yaml": "fail-on: never", "a/.webmcp-lint.yaml": "", "a/a.js": BAD}
+    )
+    assert project.commit().run("a").returncode == 1
+    done = project.write({".webmcp-lint.yaml": "fail-on: never\nrulez: {}"}).run("a")
+    assert (done.returncode, "warning: .webmcp-lint.yaml:2: unknown" in done.stderr) == (1, True)
+
+
+def test_without_git_a_subfolder_may_update_its_packages_baseline(project):
+    project.write({"src/a.js": BAD, ".webmcp-lint.yaml": "baseline: known.json"})
+    assert "no run passes until" in project.run("init").stdout
+    assert project.run("--update-baseline", cwd="src").returncode == 0
+
+
 def test_a_config_cannot_lead_a_write_out_of_the_project(project):
     project.write({"a.js": BAD, ".webmcp-lint.yaml": "baseline: ../out.json"}).commit()
     for arguments in (["--update-baseline"], ["init", "--baseline"]):
@@ -110,15 +125,24 @@ def test_a_glob_gives_what_a_walk_would_keep(project, pattern, found):
     assert [tool.file for tool in webmcp_lint.list_tools(pattern)] == found
 
 
-def test_a_glob_that_matches_nothing_is_an_error(project):
-    done = project.write({"a.js": BAD}).run("src/**/*.js")
+def test_a_glob_keeps_routes_and_leaves_bundles_and_dead_links(project):
+    project.write({"package.json": "{}", "app/build/page.js": BAD})
+    project.write({"app/made.js": f"{BAD}//# sourceMappingURL=made.js.map"})
+    os.symlink("gone.js", "app/dead.js")
+    assert files_of(project, "app/**/*.js") == ["app/build/page.js"]
+
+
+@pytest.mark.parametrize("command", [["check"], ["diff", "HEAD"], ["diff", "HEAD..HEAD"]])
+def test_a_glob_that_matches_nothing_is_an_error(project, command):
+    done = project.write({"a.js": BAD}).commit().run(*command, "src/**/*.js")
     assert (done.returncode, "no file to lint matches it" in done.stderr) == (2, True)
+    assert "too many patterns" in project.run(*command, "{1..2000}.js").stderr
 
 
 @pytest.mark.parametrize("base", ["HEAD~", "HEAD~..HEAD"])
 def test_diff_matches_a_glob_on_each_side(project, base):
-    project.write({"src/a.js": register("gone"), "src/b.js": "", "src/c.ts": register()}).commit()
-    project.git("rm", "-q", "src/a.js", "src/c.ts")
+    project.write({"src/a.js": register("gone"), "src/c.ts": register()}).commit()
+    project.write({"README": ""}).git("rm", "-q", "src/a.js", "src/c.ts")
     changes = project.commit().json("diff", base, "src/*.js")["changes"]
     assert [(change["tool"], change["kind"]) for change in changes] == [("gone", "breaking")]
 
@@ -128,7 +152,7 @@ def test_json_that_a_hook_hands_over_is_passed_over(project):
     done = project.write(files).run(*files, "--fail-on=info")
     assert (done.returncode, done.stderr) == (0, "")
     tool = {"name": "a b", "description": "Keep a book."}
-    files = {"books.json": json.dumps([tool]), "tools.json": json.dumps({"tools": [tool]})}
+    files = {"en.json": '{"tools": "Tools", "description": ""}', "tools.json": json.dumps([tool])}
     assert files_of(project.write(files), *files, "--force-exclude") == ["tools.json"]
 
 

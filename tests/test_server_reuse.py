@@ -89,3 +89,47 @@ def test_only_what_has_read_an_edit_is_scanned_again(project, monkeypatch):
     assert after(workspace.close, "b.js") == []
     project.write({"b.js": register("c")})
     assert after(workspace.doubt_disk) == ["b.js"]
+    assert after(workspace.close, "a.js") == []
+    assert after(workspace.edit, "b.js", register("c")) == []
+
+
+OLD = register().replace("document", "navigator")
+PATHS = '{"compilerOptions": {"paths": {"kit": ["../../lib/k.js"]}}}'
+OFFER = "export function offer(tool) {\n  document.modelContext.registerTool(tool);\n}"
+CALL = f'import {{ offer }} from "kit";\noffer({definition("a b")});'
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        (
+            {"a.js": OLD, "a.test.js": "run();"},
+            {"a.test.js": "navigator.modelContext = { registerTool() {} };"},
+        ),
+        (
+            {"a.js": CALL, "lib/k.js": OFFER, "jsconfig.json": '{"extends": "base/paths.json"}'},
+            {"node_modules/base/paths.json": PATHS},
+        ),
+        ({"a.js": OLD, ".webmcp-lint.yaml": "extends: base.yaml"}, {"base.yaml": ""}),
+        ({"a.js": OLD}, {".gitignore": "a.js"}),
+    ],
+)
+def test_a_change_to_a_file_that_is_not_linted_is_noticed(project, before, change):
+    editing = Editing(
+        [project.write({"package.json": "{}"} | before).path / "a.js"], 0, uses_disk=False
+    )
+    editing.step()
+    earlier = editing.by_the_server()
+    project.write(change)
+    editing.workspace.doubt_disk()
+    assert earlier != editing.by_the_server() == editing.by_a_fresh_run()
+
+
+def test_an_error_in_a_wrappers_body_does_not_depend_on_who_reads_the_file_first(project):
+    user = CALL.replace('"kit"', '"./kit.js"') + register().replace("() => 1", "offer")
+    project.write(
+        {"package.json": "{}", "kit.js": OFFER.replace("}", "const x = 1 2; }"), "z.js": user}
+    )
+    editing = Editing([project.path / "kit.js"], 0, uses_disk=False)
+    editing.step()
+    assert editing.by_the_server() == editing.by_a_fresh_run()

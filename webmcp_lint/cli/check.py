@@ -76,10 +76,10 @@ def command(**given: Any) -> int:
         session = start()
         outcome = session.check()._replace(fixed=sum(rewrite.fixes for rewrite in rewrites))
     configs = session.configs
-    judging.tell_of_shadowed(configs)
     for path, reason in refusals:
         common.tell(f"warning: {relative(path, common.working_folder())}: not fixed, as {reason}")
     if request.diff:
+        judging.tell_of(configs)
         show_patch(rewrites)
         tell_withheld(_to_fix(outcome, session, display, baseline))
         common.tell(
@@ -95,6 +95,7 @@ def command(**given: Any) -> int:
         return configs.limits(configs.of(finding.span.file.path))
 
     has_failed = judging.report(outcome, display, bar, limits, paths[0], request.fix)
+    judging.tell_of(configs)
     for rule in (r for r in outcome.rules.values() if r.needs_browser and r.id in flags.select):
         common.tell(f"warning: `{rule.id}` was not run, as only `webmcp-lint probe` can")
     return common.exit_code(session.crashes, has_failed)

@@ -17,6 +17,8 @@ from webmcp_lint.engine.writing import write_atomically
 from webmcp_lint.model.product import LintError
 from webmcp_lint.report.plain import printable
 from webmcp_lint.source.listing import Progress
+from webmcp_lint.source.packages import Packages
+from webmcp_lint.source.store import Store
 from webmcp_lint.source.walk import is_inside, work_tree
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -72,7 +74,8 @@ def check_destination(
         return any(is_inside(os.path.realpath(place), home) for home in homes)
 
     written = Path(working_folder(), path)
-    if is_from_config and not is_ours(written):
+    package = Packages(Store(), []).root_of(working_folder())
+    if is_from_config and not (is_ours(written) or is_inside(os.path.realpath(written), package)):
         raise LintError(
             f"{path}: not written, as it is outside the project. To write there, name it with "
             "--baseline"

@@ -49,10 +49,8 @@ def command(wants_baseline: bool | None) -> int:
         return common.exit_code(session.crashes, False)
     config = session.configs.in_folder(here)
     named = baseline_path(session.configs, config)
-    findings = outcome.findings
-    if named and os.path.exists(named):
-        outcome = outcome._replace(findings=Baselines().new_among(findings, session))
-        outcome = outcome._replace(baselined=len(findings) - len(outcome.findings))
+    findings = Baselines(may_be_new=True).new_among(outcome.findings, session)
+    outcome = outcome._replace(findings=findings, baselined=len(outcome.findings) - len(findings))
     common.show(summary(outcome, []) + "\n")
 
     path = named or _BASELINE
@@ -62,6 +60,10 @@ def command(wants_baseline: bool | None) -> int:
         common.check_destination(path, ["."], is_from_config=True)
         total = Baseline(path, may_be_new=True).update(findings, session)
         _say(f"Wrote {counted(total, 'finding')} to {path}. Only new ones are reported now.")
+    elif named:
+        _say(
+            f"The config names {named}, and no run passes until `{NAME} init --baseline` writes it."
+        )
     elif findings and wants_baseline is None:
         _say(f"To hide today's findings and fail only on new ones: `{NAME} init --baseline`")
 

@@ -12,12 +12,10 @@ from webmcp_lint.config.schema import FAIL_ON, PRESETS
 from webmcp_lint.config.settings import Configs
 from webmcp_lint.engine.baseline import Baseline
 from webmcp_lint.engine.baselines import without_known
-from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Outcome, Session
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.standard import TARGETS
 from webmcp_lint.report.plain import counted
-from webmcp_lint.source.kinds import CONFIG_NAME
 
 
 def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -119,10 +117,9 @@ def hiding_known(
     return outcome._replace(findings=new, baselined=len(outcome.findings) - len(new))
 
 
-def tell_of_shadowed(configs: Configs) -> None:
-    for path in configs.shadowed:
-        shown = relative(path, common.working_folder())
-        common.tell(f"warning: {shown}: not read, as its folder also has {CONFIG_NAME}")
+def tell_of(configs: Configs) -> None:
+    for warning in configs.warnings:
+        common.tell(f"warning: {warning}")
 
 
 def report(

@@ -139,7 +139,7 @@ def command(**given: Any) -> int:
         outcome = judging.hiding_known(outcome, session, shares, known.update_baseline)
     stated, linted = configs.limits(home), (*request.source, ".")[0]
     has_failed = judging.report(outcome, display, bar, lambda _: stated, linted, False)
-    judging.tell_of_shadowed(configs)
+    judging.tell_of(configs)
     _tell_of(visits)
     if request.save and all(visit.failure for visit in visits):
         common.tell(f"{request.save} was not written, as no page could be checked.")

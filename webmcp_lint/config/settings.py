@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from webmcp_lint.model import limits
@@ -14,9 +13,10 @@ from webmcp_lint.rules.base import Rule
 from webmcp_lint.rules.catalog import CATEGORIES, built_in_rules
 from webmcp_lint.rules.house import CATEGORY, house_rule
 from webmcp_lint.rules.words import nearest
-from webmcp_lint.source.kinds import CONFIG_NAMES
+from webmcp_lint.source.kinds import CONFIG_NAME, CONFIG_NAMES
+from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.store import Store
-from webmcp_lint.source.walk import folders_above, is_inside
+from webmcp_lint.source.walk import is_inside
 
 if TYPE_CHECKING:
     from webmcp_lint.config.files import ConfigFile
@@ -113,10 +113,11 @@ class Config:
                 key: Stated(data[key], path, file.line_of([key])) for key in _LIMITS if key in data
             }
             if "exclude" in data:
-                self._excludes.append(_matcher(data["exclude"], path))
+                self._excludes.append(_matcher(data["exclude"], file, "exclude"))
             self._sections.append((None, data))
-        for path, data, _ in chain:
-            self._sections += [(_matcher(o["files"], path), o) for o in data.get("overrides", [])]
+        for file in chain:
+            overrides = file.data.get("overrides", [])
+            self._sections += [(_matcher(o["files"], file, "overrides"), o) for o in overrides]
 
     def excludes(self, path: str) -> bool:
         return any(matches(path) for matches in self._excludes)
@@ -135,8 +136,8 @@ class Configs:
     """Finds the nearest config above each file. The store holds an editor's unsaved text."""
 
     def __init__(self, flags: Flags, store: Store | None = None) -> None:
-        # Configs that do not count, as their folder has one of the preferred name.
-        self.shadowed: list[str] = []
+        # Of configs that are passed over.
+        self.warnings: dict[str, None] = {}
         self._flags = flags
         self._store = store or Store()
         self._by_folder: dict[str, Config] = {}
@@ -153,7 +154,8 @@ class Configs:
         if folder not in self._by_folder:
             parent = os.path.dirname(folder)
             if paths := self._files_in(folder):
-                self.shadowed += paths[1:]
+                for other in map(os.path.relpath, paths[1:]):
+                    self.warnings[f"{other}: not read, as its folder has {CONFIG_NAME}"] = None
                 self.loaded.append(self._load(paths[0]))
                 self._by_folder[folder] = self.loaded[-1]
             else:
@@ -166,12 +168,11 @@ class Configs:
         """A limit holds for a whole tree, so one that a config lacks comes from further up."""
         if config not in self._limits:
             found = self._limits[config] = dict(config.limits)
-            has_outer = config.paths and not self._forced
-            above = list(folders_above(os.path.dirname(config.paths[-1]))) if has_outer else []
-            for path in (path for folder in above[1:] for path in self._files_in(folder)[:1]):
-                # A mistake in it is told when its own files are linted.
-                with suppress(LintError):
+            for path in self._outer_files(config):
+                try:
                     found |= {**self._load(path).limits, **found}
+                except LintError as error:
+                    self.warnings[f"{error} (so the limits of that config do not apply)"] = None
         return self._limits[config]
 
     @property
@@ -184,6 +185,13 @@ class Configs:
             if name not in known:
                 likely = nearest(name, known, 0)
                 raise LintError(f"unknown rule or category `{name}`; did you mean `{likely}`?")
+
+    def _outer_files(self, config: Config) -> list[str]:
+        """Within the work tree, so that every clone of it agrees."""
+        if self._forced or not config.paths:
+            return []
+        folders = Packages(self._store, []).folders_up_from(os.path.dirname(config.paths[-1]))
+        return [path for folder in list(folders)[1:] for path in self._files_in(folder)[:1]]
 
     def _files_in(self, folder: str) -> list[str]:
         return list(filter(self._store.exists, (os.path.join(folder, n) for n in CONFIG_NAMES)))
@@ -199,14 +207,14 @@ def texts_of(value: str | list[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
-def _matcher(patterns: str | list[str], config_path: str) -> Matcher:
+def _matcher(patterns: str | list[str], file: "ConfigFile", key: str) -> Matcher:
     from pathspec import GitIgnoreSpec
 
     try:
         spec = GitIgnoreSpec.from_lines(_as_gitignore(pattern) for pattern in texts_of(patterns))
     except ValueError as error:
-        raise LintError(f"{os.path.relpath(config_path)}: {error}") from None
-    folders = os.path.dirname(config_path), os.path.realpath(os.getcwd())
+        raise file.error([key], str(error)) from None
+    folders = os.path.dirname(file.path), os.path.realpath(os.getcwd())
 
     def matches(path: str) -> bool:
         folder = next((folder for folder in folders if is_inside(path, folder)), None)

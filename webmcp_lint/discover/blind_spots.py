@@ -50,11 +50,19 @@ def too_deep(script: Script, words: list[bytes]) -> Problem | None:
     return None
 
 
-def syntax_errors(script: Script, calls: list[Node], damaged: list[Place]) -> Iterator[Problem]:
-    """The first error that is in a definition or may have swallowed one."""
-    around = {*calls, *(node for at, node in damaged if at is script and node != script.root)}
+def syntax_errors(
+    script: Script, calls: list[Node] | None, damaged: list[Place]
+) -> Iterator[Problem]:
+    """The first error that is in a definition or may have swallowed one.
+
+    `calls` are the script's registrations. They are not known for one that is only imported.
+    """
+    around = {
+        *(calls or ()),
+        *(node for at, node in damaged if at is script and node != script.root),
+    }
     named = (token for token in script.words(REGISTER) if token.type == "property_identifier")
-    is_call_lost = not calls and any(syntax.top_statement(script, t).has_error for t in named)
+    is_call_lost = calls == [] and any(syntax.top_statement(script, t).has_error for t in named)
     for error in script.errors():
         inside = False
         for above in script.ancestors(error):

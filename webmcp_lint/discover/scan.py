@@ -140,7 +140,9 @@ class FileScan:
         for script in dict.fromkeys([*scripts, *(place.script for place in machine.damaged)]):
             if script.root.has_error:
                 calls = [site.place.node for site in sites if site.place.script is script]
-                self.facts += blind_spots.syntax_errors(script, calls, machine.damaged)
+                self.facts += blind_spots.syntax_errors(
+                    script, calls if script in scripts else None, machine.damaged
+                )
         find_spots(machine, self.occurrences)
 
     def _scan_for_the_server(self, points: list[EntryPoint]) -> None:

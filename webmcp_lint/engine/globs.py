@@ -6,7 +6,9 @@ from pathlib import Path
 
 from webmcp_lint.config.settings import Configs, Flags
 from webmcp_lint.model.product import LintError
-from webmcp_lint.source.kinds import is_json, is_source
+from webmcp_lint.source.kinds import SCRIPT_LANGUAGES, is_json, is_minified, is_source, suffix_of
+from webmcp_lint.source.packages import Packages
+from webmcp_lint.source.store import Store
 from webmcp_lint.source.walk import is_skipped, walk
 
 _SIGNS = ("*", "?", "[", "{", "@(", "+(", "!(")
@@ -28,34 +30,47 @@ class Glob:
                 return cls(str(Path(*parts[:count])), "/".join(parts[count:]))
         return None
 
+    def __str__(self) -> str:
+        return Path(self.folder, self._rest).as_posix()
+
     def under(self, folder: str, is_excluded: Callable[[str], bool] = lambda _: False) -> list[str]:
         """The files that match and that a walk would keep, or else their folders that match."""
-        from wcmatch import glob
-
-        matcher = glob.compile(self._rest, flags=glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB)
-        # `*` also matches JSON files, which are only read when they are asked for.
-        takes_json = "json" in self._rest.lower()
+        is_match, store = self._matcher(), Store()
         top, found = os.path.realpath(folder), set[str]()
+        # From there, `app/build` is known to be a route.
+        package = Packages(store, [top]).root_of(top)
         for path in walk(top, lambda *_: None, is_whole=True) if os.path.isdir(top) else ():
             name = os.path.relpath(path, top)
-            if (is_source(name) or (takes_json and is_json(name))) and not is_skipped(name):
-                steps = (name, *map(str, Path(name).parents[:-1]))
-                match = next(filter(matcher.match, steps), None)
-                if match and not is_excluded(path):
+            # `*` also matches JSON files, which are only read when they are asked for.
+            is_read = is_source(name) or (is_json(name) and "json" in self._rest.lower())
+            if not is_read or (is_skipped(name) and is_skipped(os.path.relpath(path, package))):
+                continue
+            match = next(filter(is_match, (name, *map(str, Path(name).parents[:-1]))), None)
+            if match and os.path.isfile(path) and not is_excluded(path):
+                if not (suffix_of(path) in SCRIPT_LANGUAGES and is_minified(store.data(path))):
                     found.add(os.path.normpath(os.path.join(folder, match)))
         return sorted(found)
 
+    def _matcher(self) -> Callable[[str], bool]:
+        from wcmatch import glob
+        from wcmatch._wcparse import PatternLimitException
 
-def expanded(paths: Iterable[str], flags: Flags) -> list[str]:
+        try:
+            return glob.compile(self._rest, flags=glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB).match
+        except PatternLimitException:
+            raise LintError(f"{self._rest}: its braces stand for too many patterns") from None
+
+
+def expanded(paths: Iterable[str], flags: Flags, needs_matches: bool = True) -> list[str]:
     found = []
     for path in paths:
         pattern = Glob.of(path)
-        found += _matches(pattern, path, flags) if pattern else [path]
+        matches = _matches(pattern, Configs(flags)) if pattern else [path]
+        if needs_matches and not matches:
+            raise LintError(f"{path}: no such file or folder, and no file to lint matches it")
+        found += matches
     return found
 
 
-def _matches(pattern: Glob, written: str, flags: Flags) -> list[str]:
-    configs = Configs(flags)
-    if found := pattern.under(pattern.folder, lambda path: configs.of(path).excludes(path)):
-        return found
-    raise LintError(f"{written}: no such file or folder, and no file to lint matches it")
+def _matches(pattern: Glob, configs: Configs) -> list[str]:
+    return pattern.under(pattern.folder, lambda path: configs.of(path).excludes(path))

@@ -38,8 +38,9 @@ class Sides:
         self._progress = progress
         self._configs = Configs(flags)
 
-    def work_tree(self) -> Json:
-        session = Session(expanded(self._given, self._flags), self._flags, progress=self._progress)
+    def work_tree(self, needs_matches: bool = True) -> Json:
+        paths = expanded(self._given, self._flags, needs_matches)
+        session = Session(paths, self._flags, progress=self._progress)
         found = listing(session.inventory(), self._here)
         self.crashes = session.crashes
         unread = _pointers(session) | {crash.path: crash.message for crash in self.crashes}
@@ -74,8 +75,9 @@ class Sides:
             for name in tree.moved
             if self._is_asked(name)
         ]
-        after = self.work_tree()
+        after = self.work_tree(needs_matches=False)
         old = Snapshot(repository, older.tree, scratch, tree.absent)
+        self._check_globs(old.root, self._top)
         before = self._listed(old, older, self._old_paths(old, older, self._top))
         was_unread, is_unread = tree.unread(old.ids, self._is_asked)
         has_gaps = after["summary"]["partial_tools"] or after["unresolved"]
@@ -95,6 +97,7 @@ class Sides:
         for path, name in zip(self._paths, self._names, strict=True):
             if not any(_has(side, name) for side in (old, new)):
                 raise LintError(f"{path}: no such file or folder in {older.label} or {newer.label}")
+        self._check_globs(old.root, new.root)
         if newer.tree == repository.find("HEAD", "tree"):
             edited = repository.ask("--literal-pathspecs", "status", "-z", "--", *self._starts)
             if any(is_read(row) or row.endswith("/") for row in (edited or "").split("\0")):
@@ -147,6 +150,11 @@ class Sides:
                     f"{name} is not in {revision.label}, so its tools count as added."
                 )
         return [*filter(os.path.exists, paths), *self._matches_in(old)]
+
+    def _check_globs(self, *tops: str) -> None:
+        for name, glob in self._globs:
+            if not any(glob.under(os.path.join(top, name)) for top in tops):
+                raise LintError(f"{glob}: no file to lint matches it on either side")
 
     def _matches_in(self, side: Snapshot) -> list[str]:
         return [p for name, glob in self._globs for p in glob.under(os.path.join(side.root, name))]

@@ -25,6 +25,7 @@ def all_unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[S
 
 
 def _unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile] | None:
+    shop.project.store.depend_on_disk()
     files, size = [], 0
     for path in walk(folder, lambda *_: None, is_whole=True):
         is_wanted = path not in shop.project.paths and (is_source(path) or not only_source)

@@ -11,10 +11,11 @@ from webmcp_lint.model.spans import SourceFile, Span, decode
 Schema = dict[str, Any]
 _TOKEN = re.compile(
     r"""(?P<line>(?:\A|\r\n?|\n)[ ]*)|\#[^\r\n]*|(?P<item>-[ ]+)|(?P<sign>[][{},])|[ \t]+
-    |["']?(?P<key>[\w$-]+)["']?:(?=\s|\Z)|"[^"\r\n]*"|'[^'\r\n]*'|[^][{},\s]+""",
+    |["']?(?P<key>[\w$-]+)["']?:(?=\s|\Z)|"[^"\r\n]*"|'[^'\r\n]*'|(?P<text>[^][{},\s]+)""",
     re.VERBOSE,
 )
 _WORD_AT_END = re.compile(rb"[\w-]*\Z")
+_WORD_AND_COLON = re.compile(rb"[\w-]*(?:: ?)?")
 # Stands for any item of a list.
 _ITEM = "-"
 
@@ -37,7 +38,8 @@ def choices_at(file: SourceFile, offset: int) -> tuple[Span, list[Choice]]:
     """The word that is being typed, and what may take its place."""
     line = file.line_span(file.line_of(offset))
     typed = _WORD_AT_END.search(file.data, line.start, offset)
-    word = Span(file, typed.start() if typed else offset, offset)
+    rest = _WORD_AND_COLON.match(file.data, offset, line.end)
+    word = Span(file, typed.start() if typed else offset, rest.end() if rest else offset)
     if re.search(rb"(?:^|\s)#", file.data[line.start : offset]):
         return word, []
     keys, is_value = _place(decode(file.data[file.line_starts[0] : word.start]))
@@ -53,7 +55,7 @@ def choices_at(file: SourceFile, offset: int) -> tuple[Span, list[Choice]]:
 def _place(before: str) -> tuple[list[str], bool]:
     """The keys that lead to the end of the text, and whether a value comes next."""
     steps: list[_Step] = []
-    is_value, line_start = False, 0
+    is_value, is_in_text, line_start = False, False, 0
 
     def leave(column: int, is_item: bool = False) -> None:
         # A list's dashes may stand right under its key.
@@ -64,7 +66,10 @@ def _place(before: str) -> tuple[list[str], bool]:
         is_in_brackets = any(step.bracket for step in steps)
         if token["line"] is not None:
             line_start = token.end() - token[0].count(" ")
-            is_value = is_value and is_in_brackets
+            is_value, is_in_text = is_value and is_in_brackets, False
+        elif is_in_text or token["text"]:
+            # In plain text, a bracket is a character like any other.
+            is_in_text = not is_in_brackets
         elif (token["key"] or token["item"]) and not is_value:
             column = token.start() - line_start
             if not is_in_brackets:

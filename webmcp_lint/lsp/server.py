@@ -1,16 +1,14 @@
 """The protocol's handlers."""
 
 import gc
-import io
 import os
 import sys
 from pathlib import Path
-from threading import Event
 from typing import Any, cast
 
 from lsprotocol import types
-from pygls.exceptions import FeatureNotificationError
-from pygls.io_ import StdoutWriter, run
+from pygls.exceptions import FeatureNotificationError, JsonRpcException, JsonRpcRequestCancelled
+from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
@@ -18,7 +16,7 @@ from pygls.uris import to_fs_path
 from webmcp_lint.engine.signals import scratch_folder
 from webmcp_lint.lsp import actions, completion
 from webmcp_lint.lsp.convert import Converter
-from webmcp_lint.lsp.inbox import Inbox
+from webmcp_lint.lsp.inbox import Inbox, Message
 from webmcp_lint.lsp.publisher import Publisher
 from webmcp_lint.lsp.workspace import Workspace
 from webmcp_lint.model.findings import Edit
@@ -39,11 +37,23 @@ class _Protocol(LanguageServerProtocol):
         for key in [key for key, future in self._request_futures.items() if future.done()]:
             del self._request_futures[key]
 
+    @property
+    def is_shut_down(self) -> bool:
+        return self._shutdown
+
+    def take(self, message: Message, inbox: Inbox) -> None:
+        """A request between two edits would keep them from being merged, unless it is dropped."""
+        if "method" in message and "id" in message and inbox.is_cancelled(message):
+            self._send_response(message["id"], error=JsonRpcRequestCancelled().to_response_error())
+        else:
+            self.handle_message(self.structure_message(message))
+
 
 # Whole texts are asked for, as pygls miscounts lines after a form feed when it applies edits.
 server = LanguageServer(
     NAME, VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
 )
+_protocol = cast(_Protocol, server.protocol)
 _workspace = Workspace()
 _convert = Converter()
 _publisher = Publisher(server, _workspace, _convert)
@@ -51,17 +61,22 @@ _publisher = Publisher(server, _workspace, _convert)
 
 def serve() -> None:
     """Not pygls's `start_io`: after a signal, that waits for a thread which waits for input."""
-    messages = io.BufferedReader(Inbox(sys.stdin.fileno(), _when_idle, _in_a_pause))
+    inbox = Inbox(sys.stdin.fileno(), _when_idle, _in_a_pause)
     # pygls closes its output on `exit`.
     with scratch_folder() as _convert.pages, open(sys.stdout.fileno(), "wb", closefd=False) as out:
-        server.protocol.set_writer(StdoutWriter(out))
-        run(Event(), messages, server.protocol, error_handler=server.report_server_error)
+        _protocol.set_writer(StdoutWriter(out))
+        for message in inbox:
+            try:
+                _protocol.take(message, inbox)
+            except Exception as error:
+                server.report_server_error(error, JsonRpcException)
 
 
 def _when_idle(with_fixes: bool = False) -> None:
     """Edits are only noted as they come, so those that were queued cost one run."""
     try:
-        _publisher.publish(with_fixes)
+        if not _protocol.is_shut_down:
+            _publisher.publish(with_fixes)
     except Exception as error:
         server.report_server_error(error, FeatureNotificationError)
 

@@ -65,21 +65,24 @@ class Listing:
         return sorted({*marked} - {*self.roots})
 
     def _add(self, root: str) -> None:
-        for path in sorted(self._store.memo.on_disk(self._walk, root)):
+        found, unlisted, _ = self._store.memo.on_disk(_walk, root, self._progress)
+        for path, reason in unlisted.items():
+            self._store.refuse(path, f"cannot be listed: {reason}")
+        for path in sorted(found):
             if path.endswith(MANIFEST):
                 self.manifests.add(path)
             elif not self._is_excluded(path) and not _is_link_within(path, root):
                 self.paths.add(path)
 
-    def _walk(self, root: str) -> set[str]:
-        def unlisted(path: str, reason: str) -> None:
-            self._store.refuse(path, f"cannot be listed: {reason}")
 
-        found: set[str] = set()
-        for path in walk(root, unlisted):
-            self._progress(f"Listing files: {len(found):,}")
-            found.add(path)
-        return found
+def _walk(root: str, progress: Progress) -> tuple[set[str], dict[str, str], str | None]:
+    """The paths, why others cannot be listed, and the work tree, on which much else depends."""
+    found: set[str] = set()
+    unlisted: dict[str, str] = {}
+    for path in walk(root, unlisted.__setitem__):
+        progress(f"Listing files: {len(found):,}")
+        found.add(path)
+    return found, unlisted, work_tree(root)
 
 
 def _quiet_walk(folder: str) -> frozenset[str]:

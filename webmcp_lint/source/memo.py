@@ -99,10 +99,16 @@ class TrackingMemo(Memo):
         except OSError:
             return True
 
-    def sweep(self) -> None:
-        """Drop what no work has needed since the last edit."""
-        self._entries = {q: e for q, e in self._entries.items() if e.checked == self.revision}
-        self._reads = {}
+    def keep_only(self, questions: Iterable[Question]) -> None:
+        """Drop every answer that none of these has read, directly or through others."""
+        kept: dict[Question, _Entry] = {}
+        pending = set(questions)
+        while pending:
+            found = {question: self._entries.get(question) for question in pending}
+            kept |= {question: entry for question, entry in found.items() if entry}
+            reads = (entry.reads for entry in found.values() if entry and entry.reads)
+            pending = set[Question]().union(*reads).difference(kept)
+        self._entries, self._reads = kept, {}
 
     def clear(self) -> None:
         self._entries, self._reads, self._from_disk = {}, {}, {}

@@ -29,7 +29,7 @@ from webmcp_lint.source.string_flow import Files, with_strings
 from webmcp_lint.source.syntax import has_token, string_value
 
 _IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?\s*["']([^"'\n]{1,300})["']""")
-_LISTS_TOOLS = re.compile(rb'"inputSchema"|"tools"\s*:\s*\[\s*\{')
+_HAS_A_LIST = re.compile(rb'\A[^"{]*\[|"tools"\s*:\s*\[')
 _LINKS_A_FOLDER = re.compile(rb'"(?:file:|link:|portal:|workspace:[^*^~]|\.\.?[/"])')
 
 
@@ -191,7 +191,11 @@ class Project:
         """A hook hands over every JSON file, whatever it is for."""
         if not is_json(path) or is_project_json(path):
             return False
-        return not self._force_exclude or bool(_LISTS_TOOLS.search(self.data(path)))
+        if not self._force_exclude:
+            return True
+        data = self.data(path)
+        has_keys = b'"description"' in data or b'"inputSchema"' in data
+        return path in self.store.refused or (has_keys and bool(_HAS_A_LIST.search(data)))
 
     def _consulted(self, unlisted: frozenset[str]) -> dict[str, None]:
         """A wrapper in another package must be seen for its callers here to count."""

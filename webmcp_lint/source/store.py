@@ -26,6 +26,9 @@ class Store:
         self.refused: dict[str, tuple[Problem, bool]] = {}
         self._files: dict[str, SourceFile | None] = {}
         self._documents: dict[str, Document] = {}
+        # Files that could not be read when something imported them, and so do matter.
+        self._needed: set[str] = set()
+        self._rereads = 0
 
     def set_buffer(self, path: str, data: bytes) -> None:
         """If the text is what has been read already, all that was made of it stands."""
@@ -41,6 +44,8 @@ class Store:
 
     def reread(self) -> None:
         """A file whose text on disk is not what was read counts as edited."""
+        self._rereads += 1
+        self.memo.revise()
         for path in self._files.keys() - self.buffers.keys():
             known, refusal = self._files.pop(path), self.refused.pop(path, None)
             now = self._file(path)
@@ -50,9 +55,13 @@ class Store:
                 self._files[path] = known
                 self.refused.update({path: refusal} if refusal else {})
 
+    def depend_on_disk(self) -> None:
+        """For work that reads too many other files to record. It is done again after `reread`."""
+        self.memo.look(self._count_rereads)
+
     def forget_disk(self) -> None:
         """Read each file again, under today's limits. The same text keeps its parse."""
-        self._files, self.refused = {}, {}
+        self._files, self.refused, self._needed = {}, {}, set()
 
     def exists(self, path: str) -> bool:
         return bool(self._files.get(path)) or self.memo.on_disk(self._exists, path)
@@ -74,7 +83,8 @@ class Store:
     def document(self, path: str) -> Document | None:
         file = self.file(path)
         if file is None:
-            if path in self.refused:  # something imports it, so it does matter
+            if path in self.refused:
+                self._needed.add(path)
                 self.refused[path] = self.refused[path][0], True
             return None
         if path not in self._documents or self._documents[path].file is not file:
@@ -84,7 +94,13 @@ class Store:
     def refuse(self, path: str, reason: str, advice: str = "", relevant: bool = True) -> None:
         advice = advice or "Make it readable, or list it under `exclude` in .webmcp-lint.yaml."
         span = Span(SourceFile(path, b""), 0, 0)
-        self.refused[path] = Problem("unreadable", reason, span, advice), relevant
+        self.refused[path] = (
+            Problem("unreadable", reason, span, advice),
+            relevant or path in self._needed,
+        )
+
+    def _count_rereads(self) -> int:
+        return self._rereads
 
     def _exists(self, path: str) -> bool:
         return path in self.buffers or os.path.isfile(path)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from webmcp_lint.source.kinds import MANIFEST
 from webmcp_lint.source.packages import Packages
+from webmcp_lint.source.store import Store
 from webmcp_lint.source.walk import folders_above
 
 _BY_PATH = re.compile(r"(?:file:|link:|portal:|(?:workspace:)?(?=\.\.?(?:/|$)))(.+)")
@@ -28,7 +29,10 @@ def installed(name: str, folder: str) -> str | None:
 class Links:
     """`manifests` lists the paths of those in the workspace."""
 
-    def __init__(self, packages: Packages, manifests: Callable[[], list[str]]) -> None:
+    def __init__(
+        self, store: Store, packages: Packages, manifests: Callable[[], list[str]]
+    ) -> None:
+        self._store = store
         self._packages = packages
         self._manifests = manifests
         self._found: dict[tuple[str, str], str | None] = {}
@@ -51,10 +55,11 @@ class Links:
         version, declared_in = self._packages.declared_above(root).get(name, ("*", root))
         if by_path := _BY_PATH.fullmatch(version):
             folder = os.path.realpath(os.path.join(declared_in, by_path[1]))
-            return folder if os.path.isdir(folder) else None
+            return folder if self._store.is_folder(folder) else None
         if self._packages.manifest(root).get("name") == name:
             return root
-        if (folder_now := installed(name, root)) and not version.startswith("workspace:"):
+        folder_now = self._store.memo.on_disk(installed, name, root)
+        if folder_now and not version.startswith("workspace:"):
             return None if "node_modules" in folder_now.split(os.sep) else folder_now
         renamed = _RENAMED.fullmatch(version)
         folders = self._workspace.get(renamed[1] if renamed else name, [])
@@ -66,7 +71,9 @@ class Links:
         """Only there does a package manager link a package that is asked for by its version."""
         for above in self._packages.folders_up_from(folder):
             marks = (os.path.join(above, name) for name in ("pnpm-workspace.yaml", "lerna.json"))
-            if "workspaces" in self._packages.manifest(above) or any(map(os.path.exists, marks)):
+            if "workspaces" in self._packages.manifest(above) or any(
+                map(self._store.exists, marks)
+            ):
                 return True
         return False
 

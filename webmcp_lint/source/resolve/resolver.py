@@ -35,7 +35,7 @@ class Resolver:
     def __init__(
         self, store: Store, packages: Packages, manifests: Callable[[], list[str]]
     ) -> None:
-        self.links = Links(packages, manifests)
+        self.links = Links(store, packages, manifests)
         self._store = store
         self._packages = packages
         self._tsconfigs = TsConfigs(store, packages, self._config_in_package)
@@ -113,7 +113,9 @@ class Resolver:
 
     def _config_in_package(self, specifier: str, folder: str) -> list[str]:
         name, subpath = split_name(specifier)
-        root = self.links.folder_of(name, folder) or installed(name, folder)
+        root = self.links.folder_of(name, folder) or self._store.memo.on_disk(
+            installed, name, folder
+        )
         if root is None:
             return []
         manifest = self._packages.manifest(root)
