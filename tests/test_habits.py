@@ -9,6 +9,7 @@ import pytest
 from helpers import register
 
 import webmcp_lint
+from webmcp_lint.model.product import NPM_SCOPE
 
 BAD, VAGUE = register("a b"), register("run")
 
@@ -147,6 +148,15 @@ def test_diff_matches_a_glob_on_each_side(project, base):
     assert [(change["tool"], change["kind"]) for change in changes] == [("gone", "breaking")]
 
 
+def test_a_globs_baseline_loses_the_entries_of_a_deleted_file(project):
+    project.write({"src/a.js": BAD, "src/b.js": register("c d"), "top.js": register("e f")})
+    project.write({".webmcp-lint.yaml": "baseline: ci/known.json"}).run("--update-baseline")
+    os.remove("src/b.js")
+    os.remove("top.js")
+    assert "has 1 stale finding" in project.run("src/*.js").stderr
+    assert "Wrote 2 findings" in project.run("src/*.js", "--update-baseline").stderr
+
+
 def test_json_that_a_hook_hands_over_is_passed_over(project):
     files = {"package.json": '{"name": "a b", "description": ""}', "tsconfig.app.json": "{//\n}"}
     done = project.write(files).run(*files, "--fail-on=info")
@@ -208,3 +218,18 @@ def test_init_does_not_hide_a_config_further_up(project):
 def test_init_prints_only_the_lines_for_the_projects_tools(project, name, line):
     printed = project.write({name: ""}).run("init").stdout
     assert (line in printed, printed.count(":\n\n    ")) == (True, 1)
+
+
+def test_init_leaves_a_packages_findings_to_its_own_baseline(project):
+    project.write({"web/a.js": BAD, "top.js": register("c d")}).commit()
+    project.run("init", "--baseline", cwd="web")
+    project.write({"web/new.js": register("e f")}).run("init", "--baseline")
+    assert (files_of(project), project.run().stderr) == (["web/new.js"], "")
+
+
+def test_inits_hooks_go_to_the_folder_of_the_npm_project(project):
+    pinned = json.dumps({"optionalDependencies": {f"{NPM_SCOPE}/webmcp-lint": "*"}})
+    project.write({"my web/package.json": pinned, "lefthook.yml": "", ".husky/pre-commit": ""})
+    printed = project.commit().run("init", cwd="my web").stdout
+    assert "cd 'my web' && npx" in printed
+    assert ('root: "my web/"' in printed, "installing.md" in printed) == (True, False)

@@ -88,7 +88,7 @@ def test_the_build_says_all_that_the_python_install_says(project, npx):
         assert whole(npx(*arguments)) == whole(project.run(*arguments)), arguments
     done = npx("päge 😀", env={"LC_ALL": "C"})
     assert whole(done) == whole(project.run("päge 😀"))
-    assert "`pattern`" in done.stdout
+    assert "breaks its own `pattern" in done.stdout
 
 
 def test_the_build_probes(project, npx, site, tmp_path):

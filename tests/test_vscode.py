@@ -1,6 +1,7 @@
 """The extension in real VS Code, and the recipe for Helix in real Helix."""
 
 import re
+import shutil
 import subprocess
 import tomllib
 
@@ -74,9 +75,16 @@ def test_a_day_in_the_editor(project, vscode):
             keys.press("Enter")
         expect(window.text).to_have_text("fail-on: warning")
 
+        project.write({"more/third.js": register("renew_loan")})
+        window.open("tools.js")
+        expect(window.status).to_have_text("3 WebMCP tools")
+        (project.path / "more").rename(project.path / "dist")
+        expect(window.status).to_have_text("2 WebMCP tools")
+
         window.status.click()
         catalogue = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         expect(catalogue.locator(".tool")).to_have_count(2)
+        expect(catalogue.locator("code").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")
         catalogue.get_by_role("searchbox").fill("lend")
         expect(catalogue.locator(".tool:visible")).to_have_count(1)
 
@@ -101,6 +109,10 @@ def test_the_projects_own_version_runs_only_once_it_is_trusted(project, vscode, 
         window.trust()
         expect(window.status).to_have_attribute("aria-label", re.compile("project's own install"))
         assert (tmp_path / "has-run").exists()
+
+        shutil.rmtree("node_modules")
+        expect(window.status).to_have_attribute("aria-label", re.compile("extension's own build"))
+        expect(window.status).to_have_text("1 WebMCP tool")
 
         project.write({".vscode/settings.json": '{"webmcp-lint.path": "not/there"}'})
         expect(window.status).to_have_attribute("aria-label", re.compile("is not running"))

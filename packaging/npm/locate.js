@@ -39,13 +39,13 @@ function noBuild(launcher) {
 function locate(manifest) {
   const launcher = readJson(manifest);
   const name = `${launcher.name}-${process.platform}-${process.arch}`;
-  let found;
+  let found, version;
   try {
     found = createRequire(manifest).resolve(`${name}/package.json`);
+    ({ version } = readJson(found));
   } catch {
     throw noBuild(launcher);
   }
-  const { version } = readJson(found);
   if (version !== launcher.version) {
     throw new Error(`${launcher.name} is ${launcher.version}, and ${name} is ${version}. Install both again.`);
   }

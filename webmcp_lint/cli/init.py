@@ -53,7 +53,11 @@ def command(wants_baseline: bool | None) -> int:
     outcome = outcome._replace(findings=findings, baselined=len(outcome.findings) - len(findings))
     common.show(summary(outcome, []) + "\n")
 
-    path = named or _BASELINE
+    def is_ours(finding: Finding) -> bool:
+        """A package below may have a baseline of its own."""
+        return baseline_path(session.configs, session.configs.of(finding.span.file.path)) == named
+
+    findings, path = list(filter(is_ours, findings)), named or _BASELINE
     if os.path.lexists(path):
         _say(f"Kept {path}.")
     elif wants_baseline or (wants_baseline is None and findings and _agrees(findings, path)):
@@ -78,8 +82,8 @@ def command(wants_baseline: bool | None) -> int:
         _create(CONFIG_NAME, _CONFIG.format(baseline="" if has_baseline else "# "))
         _say(f"Wrote {CONFIG_NAME}.")
     for title, lines in recipes(session.project.packages, here):
-        common.show(f"\n{click.style(title, bold=True)}\n\n")
-        common.show("".join(f"    {line}\n" for line in lines.splitlines()))
+        common.show(f"\n{click.style(printable(title), bold=True)}\n\n")
+        common.show("".join(f"    {printable(line)}\n" for line in lines.splitlines()))
     return 0
 
 

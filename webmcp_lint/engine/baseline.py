@@ -83,6 +83,7 @@ class Baseline:
         data = {"version": VERSION, "findings": _entries(self._known, Identity._fields)}
         data |= {"probed": _entries(self._probed, _PROBED_FIELDS)} if self._probed else {}
         try:
+            os.makedirs(os.path.dirname(os.path.abspath(self.path)), exist_ok=True)
             write_atomically(self.path, (json.dumps(data, indent=2) + "\n").encode())
         except OSError as error:
             raise LintError(f"{self.path}: cannot be written: {error.strerror}") from None

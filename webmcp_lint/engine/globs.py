@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 
 from webmcp_lint.config.settings import Configs, Flags
@@ -9,7 +10,7 @@ from webmcp_lint.model.product import LintError
 from webmcp_lint.source.kinds import SCRIPT_LANGUAGES, is_json, is_minified, is_source, suffix_of
 from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.store import Store
-from webmcp_lint.source.walk import is_skipped, walk
+from webmcp_lint.source.walk import is_inside, is_skipped, walk
 
 _SIGNS = ("*", "?", "[", "{", "@(", "+(", "!(")
 
@@ -35,7 +36,7 @@ class Glob:
 
     def under(self, folder: str, is_excluded: Callable[[str], bool] = lambda _: False) -> list[str]:
         """The files that match and that a walk would keep, or else their folders that match."""
-        is_match, store = self._matcher(), Store()
+        store = Store()
         top, found = os.path.realpath(folder), set[str]()
         # From there, `app/build` is known to be a route.
         package = Packages(store, [top]).root_of(top)
@@ -45,12 +46,21 @@ class Glob:
             is_read = is_source(name) or (is_json(name) and "json" in self._rest.lower())
             if not is_read or (is_skipped(name) and is_skipped(os.path.relpath(path, package))):
                 continue
-            match = next(filter(is_match, (name, *map(str, Path(name).parents[:-1]))), None)
+            match = self._match(name)
             if match and os.path.isfile(path) and not is_excluded(path):
                 if not (suffix_of(path) in SCRIPT_LANGUAGES and is_minified(store.data(path))):
                     found.add(os.path.normpath(os.path.join(folder, match)))
         return sorted(found)
 
+    def would_match(self, path: str) -> bool:
+        """For a file that is gone."""
+        top = os.path.realpath(self.folder)
+        return is_inside(path, top) and bool(self._match(os.path.relpath(path, top)))
+
+    def _match(self, name: str) -> str | None:
+        return next(filter(self._matcher, (name, *map(str, Path(name).parents[:-1]))), None)
+
+    @cached_property
     def _matcher(self) -> Callable[[str], bool]:
         from wcmatch import glob
         from wcmatch._wcparse import PatternLimitException

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from webmcp_lint.config.settings import Configs, Flags
 from webmcp_lint.discover.surface import Discovery
+from webmcp_lint.engine.globs import Glob
 from webmcp_lint.engine.judge import Judge, Ruling
 from webmcp_lint.model import limits
 from webmcp_lint.model.findings import Finding
@@ -71,6 +72,8 @@ class Session:
     ) -> None:
         self.store = store or Store()
         self.crashes: list[Crash] = []
+        # Those from which the paths came.
+        self.globs: Sequence[Glob] = ()
         self._flags = flags
         self._found: list[Package] = []
         named = [os.path.realpath(path) for path in paths]
@@ -117,7 +120,8 @@ class Session:
 
     def ran(self, rule: str, path: str) -> bool:
         """Whether this run would have reported the rule in that file."""
-        return self.project.is_shown(path) and (
+        is_gone = any(g.would_match(path) for g in self.globs) and not os.path.lexists(path)
+        return (is_gone or self.project.is_shown(path)) and (
             rule in self.configs.of(path).settings(path).active or self.every_rule_runs
         )
 

@@ -114,6 +114,9 @@ def initialized(_: types.InitializedParams) -> None:
         endings = ",".join(suffix[1:] for suffix in (*SOURCE_SUFFIXES, ".json", ".yaml", ".yml"))
         names = (f"*.{{{endings}}}", ".gitignore", *LOCK_FILES)
         watchers = [types.FileSystemWatcher(f"**/{name}") for name in names]
+        # A folder that is moved has one event, under its own name.
+        comes_or_goes = types.WatchKind.Create | types.WatchKind.Delete
+        watchers.append(types.FileSystemWatcher("**/*", comes_or_goes))
         options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
         registration = types.Registration(NAME, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         server.client_register_capability(types.RegistrationParams([registration]))

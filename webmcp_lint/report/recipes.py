@@ -1,9 +1,13 @@
 """The lines that run the linter from the hooks and the CI that a project has."""
 
+import json
+import os
 from collections.abc import Iterator
 from glob import glob
+from shlex import quote
 from typing import NamedTuple
 
+from webmcp_lint.engine.listing import relative
 from webmcp_lint.model.product import NAME, NPM_SCOPE, REPOSITORY, VERSION
 from webmcp_lint.source.kinds import MANIFEST
 from webmcp_lint.source.packages import Packages
@@ -12,6 +16,7 @@ _TAG = f"v{VERSION}"
 _STAGED = f"{NAME} check --force-exclude"
 _SOURCES = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,html,vue,svelte,astro,php}"
 _FROM_GIT = f"git+{REPOSITORY}@{_TAG}"
+_INSTALLING = f"{REPOSITORY}/blob/HEAD/docs/installing.md"
 _PRE_COMMIT = f"""\
 - repo: {REPOSITORY}
   rev: {_TAG}
@@ -52,17 +57,26 @@ def recipes(packages: Packages, folder: str) -> list[Recipe]:
 def _for_tools(packages: Packages, folder: str) -> Iterator[Recipe]:
     folders = list(packages.folders_up_from(folder)) or [folder]
 
-    def find(*patterns: str) -> str | None:
-        found = (n for f in folders for p in patterns for n in sorted(glob(p, root_dir=f)))
+    def located(*patterns: str) -> tuple[str, str] | None:
+        found = ((f, n) for f in folders for p in patterns for n in sorted(glob(p, root_dir=f)))
         return next(found, None)
 
+    def find(*patterns: str) -> str | None:
+        found = located(*patterns)
+        return found and relative(os.path.join(*found), folder)
+
     declared = packages.declared_above(folder)
-    has_npm = bool(find(MANIFEST))
+    manifest = located(MANIFEST)
     # With `--no`, npx never fetches another project's package of this name.
-    runner = "npx --no -- " if has_npm else ""
-    if has_npm:
-        if f"{NPM_SCOPE}/{NAME}" not in declared:
-            yield Recipe("Pin it:", f"npm install --save-dev {NPM_SCOPE}/{NAME}@{VERSION}")
+    runner = "npx --no -- " if manifest else ""
+    # Hooks run at the top of the work tree, from where npx would not find a subfolder's install.
+    is_below = manifest and located(".git") and not os.path.exists(f"{folders[-1]}/{MANIFEST}")
+    below = relative(manifest[0], folders[-1]) if manifest and is_below else ""
+    if manifest:
+        optional = (packages.manifest(above).get("optionalDependencies") for above in folders)
+        pinned = {*declared, *(n for names in optional if isinstance(names, dict) for n in names)}
+        if f"{NPM_SCOPE}/{NAME}" not in pinned:
+            yield Recipe("The npm lines need it installed in this project:", _INSTALLING)
         scripts = packages.manifest(folder).get("scripts")
         name = "lint:webmcp" if isinstance(scripts, dict) and "lint" in scripts else "lint"
         yield Recipe(f'In {MANIFEST}, under "scripts":', f'"{name}": "{NAME}"')
@@ -72,11 +86,14 @@ def _for_tools(packages: Packages, folder: str) -> Iterator[Recipe]:
         place = staged or f'{MANIFEST}, under "lint-staged"'
         yield Recipe(f"In {place}:", f'"{_SOURCES}": "{_STAGED}"')
     elif find(".husky") or "husky" in declared:
-        yield Recipe("In .husky/pre-commit:", f"{runner}{NAME}")
+        yield Recipe(
+            "In .husky/pre-commit:", f"cd {quote(below)} && " * bool(below) + runner + NAME
+        )
     lefthook = find("lefthook.y*ml", ".lefthook.y*ml", ".config/lefthook.y*ml")
     if lefthook or "lefthook" in declared:
         command = f"{runner}{_STAGED} {{staged_files}}"
         lines = _LEFTHOOK.format(sources=_SOURCES, command=command)
+        lines += f"\n      root: {json.dumps(f'{below}/')}" * bool(below)
         yield Recipe(f"In {lefthook or 'lefthook.yml'}:", lines)
     if find(".pre-commit-config.yaml"):
         yield Recipe("In .pre-commit-config.yaml, under `repos`:", _PRE_COMMIT)

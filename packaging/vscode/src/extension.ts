@@ -3,9 +3,8 @@ import { openCatalogue } from "./catalogue.js";
 import { Server } from "./server.js";
 import { Status } from "./status.js";
 
-const LOCK_FILES = "**/{package-lock.json,pnpm-lock.yaml,yarn.lock,bun.lock,uv.lock}";
-// A package manager may write its lock file before it has put the packages in place.
-const INSTALL_MILLISECONDS = 3000;
+// VS Code does not watch `node_modules`, and a count of tools may change with no new diagnostic.
+const LOOK_MILLISECONDS = 2500;
 
 let running: Server | undefined;
 
@@ -20,26 +19,21 @@ export function activate(context: ExtensionContext): Promise<void> {
     else await window.showInformationMessage("Open a folder or a file that has WebMCP tools.");
   }
 
-  let timer: NodeJS.Timeout | undefined;
-  function afterInstall(): void {
-    clearTimeout(timer);
-    timer = setTimeout(() => void server.restart(), INSTALL_MILLISECONDS);
-  }
+  const timer = setInterval(() => {
+    if (server.program) {
+      void server.followInstall();
+      void status.update(server);
+    }
+  }, LOOK_MILLISECONDS);
 
-  const installs = workspace.createFileSystemWatcher(LOCK_FILES);
   context.subscriptions.push(
     log,
     status,
-    installs,
-    installs.onDidCreate(afterInstall),
-    installs.onDidChange(afterInstall),
-    { dispose: () => clearTimeout(timer) },
+    { dispose: () => clearInterval(timer) },
     commands.registerCommand("webmcp-lint.openCatalogue", showCatalogue),
     commands.registerCommand("webmcp-lint.restart", () => server.restart()),
     commands.registerCommand("webmcp-lint.showLog", () => log.show()),
     workspace.onDidOpenTextDocument(() => server.start()),
-    workspace.onDidGrantWorkspaceTrust(() => server.restart()),
-    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("webmcp-lint.path") && server.restart()),
     window.onDidChangeActiveTextEditor(() => status.update(server)),
   );
   return server.start();

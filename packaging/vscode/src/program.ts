@@ -1,38 +1,47 @@
 // Which `webmcp-lint` to run.
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { type ExtensionContext, type LogOutputChannel, type Uri, workspace } from "vscode";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { type ExtensionContext, Uri, workspace } from "vscode";
 import { locate, programIn } from "../../npm/locate.js";
 
 export interface Program {
   path: string;
   /** Ends the sentence "It runs ...". */
   origin: string;
+  /** It changes with each install. */
+  identity: string;
+  /** Why the project's own install is passed over. */
+  trouble?: string;
 }
 
 const IN_VENV = process.platform === "win32" ? "Scripts/webmcp-lint.exe" : "bin/webmcp-lint";
 
-/** `files` are open ones, whose packages may have the install that their workspace's top lacks. */
-export function chooseProgram(context: ExtensionContext, files: Uri[], log: LogOutputChannel): Program {
+/** `near` are the folders of opened files, whose packages may have what the workspace's top lacks. */
+export function chooseProgram(context: ExtensionContext, near: Iterable<string>): Program {
   const folders = (workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
   // In Restricted Mode this has only the user's own value, which must not lead into the project.
   const set = workspace.getConfiguration("webmcp-lint").get<string>("path")?.trim();
-  if (set && (workspace.isTrusted || resolve(set) === set)) {
-    const path = basename(set) === set ? set : resolve(folders[0] ?? "", set);
-    return { path, origin: "the program that `webmcp-lint.path` names" };
+  if (set && (workspace.isTrusted || isAbsolute(set))) {
+    const written = set.replace("${workspaceFolder}", ".");
+    const path = basename(set) === set ? set : resolve(folders[0] ?? "", written);
+    return program(path, "the program that `webmcp-lint.path` names");
   }
-  if (workspace.isTrusted) {
-    const inside = files.filter((file) => workspace.getWorkspaceFolder(file));
-    for (const start of [...inside.map((file) => dirname(file.fsPath)), ...folders]) {
-      try {
-        const path = installAbove(start, context.extension.packageJSON.launcher);
-        if (path) return { path, origin: "the project's own install" };
-      } catch (error) {
-        log.warn(`The project's install is passed over: ${error instanceof Error ? error.message : error}`);
-      }
+  const inside = [...near].filter((folder) => workspace.getWorkspaceFolder(Uri.file(folder)));
+  let trouble: string | undefined;
+  for (const start of workspace.isTrusted ? [...inside, ...folders] : []) {
+    try {
+      const path = installAbove(start, context.extension.packageJSON.launcher);
+      if (path) return program(path, "the project's own install");
+    } catch (error) {
+      trouble ??= error instanceof Error ? error.message : String(error);
     }
   }
-  return { path: programIn(context.extensionPath), origin: "the extension's own build" };
+  return { ...program(programIn(context.extensionPath), "the extension's own build"), trouble };
+}
+
+function program(path: string, origin: string): Program {
+  const status = isAbsolute(path) && existsSync(path) ? statSync(path) : undefined;
+  return { path, origin, identity: `${path} ${status?.ino} ${status?.birthtimeMs}` };
 }
 
 function installAbove(folder: string, launcher: string): string | undefined {

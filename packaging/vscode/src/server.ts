@@ -1,4 +1,5 @@
 // The language server's process.
+import { dirname } from "node:path";
 import { type ExtensionContext, type LogOutputChannel, type TextDocument, Uri, languages, workspace } from "vscode";
 import { LanguageClient, RequestType, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { type Program, chooseProgram } from "./program.js";
@@ -20,6 +21,8 @@ export class Server {
   program: Program | undefined;
   hasFailed = false;
   private client: LanguageClient | undefined;
+  private readonly near = new Set<string>();
+  private lastChoice = "";
   private turn = Promise.resolve();
 
   constructor(
@@ -30,11 +33,18 @@ export class Server {
   ) {}
 
   choose(): Program {
-    const files = workspace.textDocuments.filter(isLinted).map((document) => document.uri);
-    return chooseProgram(this.context, files, this.log);
+    // Folders stay in the set, so that closing a file does not change the choice.
+    for (const document of workspace.textDocuments.filter(isLinted)) this.near.add(dirname(document.uri.fsPath));
+    return chooseProgram(this.context, this.near);
   }
 
-  /** It waits for a file to lint, so that other projects pay nothing. */
+  /** Restart if another program is the choice twice in a row, as an install may be under way. */
+  async followInstall(): Promise<void> {
+    const [before, now] = [this.lastChoice, this.choose().identity];
+    this.lastChoice = now;
+    if (this.program && now === before && now !== this.program.identity) await this.restart();
+  }
+
   restart(): Promise<void> {
     return this.inTurn(async () => {
       await this.end();
@@ -42,6 +52,7 @@ export class Server {
     });
   }
 
+  /** It waits for a file to lint, so that other projects pay nothing. */
   start(): Promise<void> {
     return this.inTurn(() => this.begin());
   }
@@ -66,6 +77,7 @@ export class Server {
   private async begin(): Promise<void> {
     if (this.client || !workspace.textDocuments.some(isLinted)) return;
     this.program = this.choose();
+    if (this.program.trouble) this.log.warn(`The project's install is passed over: ${this.program.trouble}`);
     this.log.info(`Running ${this.program.origin}: ${this.program.path}`);
     const client = new LanguageClient(
       "webmcp-lint",
@@ -83,7 +95,8 @@ export class Server {
       },
     );
     client.onDidChangeState(({ newState }) => {
-      this.hasFailed = this.client === client && newState !== State.Running && newState !== State.Starting;
+      if (this.client !== client) return;
+      this.hasFailed = newState !== State.Running && newState !== State.Starting;
       this.onNews();
     });
     this.client = client;
