@@ -133,18 +133,17 @@ def _changed(read: Point, term: Obj | Arr, touches: list[Touch], key: str | None
                 unplaced.append(_at_any_time(read.machine, touch))
         done = history.done_before(read, writes, home, isinstance(term, Arr)) if writes else []
         done = [each for each in done if _counts(each, term, read, home)] + unplaced
-        if not done:
-            return term
+        return after(done) if done else term
+
+    def after(done: list[Done[Touch]]) -> Obj | Arr:
         return (
             changed_list(term, done) if isinstance(term, Arr) else changed_object(term, done, key)
         )
 
-    cycle = [_at_any_time(read.machine, touches[0])]
-    unknown = (
-        changed_list(term, cycle) if isinstance(term, Arr) else changed_object(term, cycle, key)
-    )
     memo_key = "contents", read.node.id, term.origin, key, len(term.holders)
-    return read.machine.once(read.frame.env.memo, memo_key, find, unknown)
+    found: Obj | Arr | None = read.machine.once(read.frame.env.memo, memo_key, find, None)
+    # While it is being worked out, its first touch may have happened at any time.
+    return after([_at_any_time(read.machine, touches[0])]) if found is None else found
 
 
 def _at_any_time(machine: Machine, touch: Touch) -> Done[Touch]:
