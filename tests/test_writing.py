@@ -268,7 +268,7 @@ def test_a_fix_shared_with_the_baseline_is_withheld_and_says_why(project, flags,
     project.write(BAD | {"c.js": register("c x")})
     done = run_after(project, SHARED_FIX, "--baseline", "known.json", *flags)
     assert BAD.items() <= texts(project).items()
-    told = [text.count("run without --baseline") for text in (done.stdout, done.stderr)]
+    told = [text.count("run with --no-baseline") for text in (done.stdout, done.stderr)]
     # The text report gives a reason that two findings share once.
     times = 2 if "--format" in flags else 1
     assert told == ([times, 0] if stream == "stdout" else [0, 1])
