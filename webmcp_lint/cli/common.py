@@ -73,9 +73,11 @@ def check_destination(
     def is_ours(place: Path) -> bool:
         return any(is_inside(os.path.realpath(place), home) for home in homes)
 
+    def is_in_package(place: Path) -> bool:
+        return is_inside(os.path.realpath(place), Packages(Store(), []).root_of(working_folder()))
+
     written = Path(working_folder(), path)
-    package = Packages(Store(), []).root_of(working_folder())
-    if is_from_config and not (is_ours(written) or is_inside(os.path.realpath(written), package)):
+    if is_from_config and not (is_ours(written) or is_in_package(written)):
         raise LintError(
             f"{path}: not written, as it is outside the project. To write there, name it with "
             "--baseline"

@@ -1,7 +1,7 @@
 """The model's places and findings in the protocol's terms."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from lsprotocol import types
@@ -22,11 +22,11 @@ _SEVERITIES = {
 
 
 class Converter:
-    def __init__(self) -> None:
+    def __init__(self, open_paths: Container[str] = ()) -> None:
         self.unit: ColumnUnit = "utf-16"
         # The client's own spelling of each open file's address, which may go through a link.
         self.uris: dict[str, str] = {}
-        self.open: set[str] = set()
+        self._open_paths = open_paths
         # The folder for the rules' pages, which lasts as long as the server runs.
         self.pages = ""
         self._written: dict[str, str] = {}
@@ -40,7 +40,7 @@ class Converter:
     def _position(self, file: SourceFile, offset: int) -> types.Position:
         line, column = file.position(offset, self.unit)
         # Editors hide a file's BOM. One that they send is a character of the first line.
-        if line == 1 and file.path in self.open:
+        if line == 1 and file.path in self._open_paths:
             column += length_in(self.unit, file.data[: file.line_starts[0]])
         return types.Position(line - 1, column - 1)
 

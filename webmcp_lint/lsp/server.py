@@ -55,7 +55,7 @@ server = LanguageServer(
 )
 _protocol = cast(_Protocol, server.protocol)
 _workspace = Workspace()
-_convert = Converter()
+_convert = Converter(_workspace.store.buffers)
 _publisher = Publisher(server, _workspace, _convert)
 
 
@@ -99,7 +99,6 @@ def _open_file(uri: str) -> SourceFile | None:
 def _edited(uri: str, version: int, text: str) -> None:
     if path := _path(uri):
         _convert.uris[path] = uri
-        _convert.open.add(path)
         _workspace.edit(path, text.encode("utf-8", "replace"))
         _publisher.edited(path, version)
 
@@ -139,7 +138,6 @@ def did_change(params: types.DidChangeTextDocumentParams) -> None:
 def did_close(params: types.DidCloseTextDocumentParams) -> None:
     if path := _path(params.text_document.uri):
         _workspace.close(path)
-        _convert.open.discard(path)
         _publisher.closed(path)
 
 
