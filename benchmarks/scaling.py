@@ -1,4 +1,7 @@
-"""How time and memory grow on generated projects: `python benchmarks/scaling.py`."""
+"""How time and memory grow on generated projects: `python benchmarks/scaling.py [WORD]`.
+
+A word picks the rows that have it in their titles.
+"""
 
 import json
 import subprocess
@@ -6,11 +9,47 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from measure import LINT, measure
+from measure import LINT, Run, measure
 
 Files = dict[str, str]
 REGISTER = "document.modelContext.registerTool"
+COPIER = f"""{{
+  function follow(doc, node) {{
+    if (!node || !node.$ref) return node;
+    let at = doc;
+    for (const step of node.$ref.slice(2).split("/")) at = at[step];
+    return follow(doc, at);
+  }}
+  function trim(doc, node) {{
+    node = follow(doc, node || {{}});
+    const copy = {{}};
+    for (const key of ["type", "description", "enum", "format", "minimum", "pattern", "default"]) {{
+      if (key in node) copy[key] = node[key];
+    }}
+    if (node.properties) {{
+      copy.properties = {{}};
+      for (const [key, child] of Object.entries(node.properties)) {{
+        copy.properties[key] = trim(doc, child);
+      }}
+    }}
+    if (node.items) copy.items = trim(doc, node.items);
+    return copy;
+  }}
+  const doc = await (await fetch("/api.json")).json();
+  for (const route of Object.values(doc.routes)) {{
+    for (const verb of ["get", "post", "put", "patch", "delete"]) {{
+      const action = route[verb];
+      if (!action) continue;
+      await {REGISTER}({{
+        name: action.id, description: action.summary, inputSchema: trim(doc, action.body),
+        execute: (input) => send(action, input),
+      }});
+    }}
+  }}
+}}
+"""
 
 
 def tool(number: int, name: str = "") -> str:
@@ -64,41 +103,117 @@ def import_depth(count: int) -> Files:
     return links | ends | {"app.js": f'import {{ tool }} from "./m0.js"; {REGISTER}(tool);'}
 
 
-PROJECTS: list[tuple[str, Callable[[int], Files], int]] = [
-    ("Files", files, 2_000),
-    ("Tools in one list", one_list, 200),
-    ("Tools in separate calls", separate_calls, 200),
-    ("Tools that all share a name", one_name, 200),
-    ("Tools in a file each, through a wrapper", wrapper, 200),
-    ("Tools in a module each, started from one page", modules, 200),
-    ("Import depth", import_depth, 100),
+def schema_copies(count: int) -> Files:
+    return {"app.js": COPIER * (count // COPIER.count("\n"))}
+
+
+def branching_wrappers(count: int) -> Files:
+    links = "".join(
+        f"function f{n + 1}(t) {{ if (isOn()) f{n}(t); else f{n}(t); }}\n" for n in range(count)
+    )
+    return {"app.js": f"function f0(t) {{ {REGISTER}(t); }}\n{links}f{count}({tool(0)});"}
+
+
+def exported_select(count: int) -> Files:
+    values = [f"shelf-{n}" for n in range(count)]
+    shelf = {
+        "type": "string",
+        "anyOf": [{"type": "string", "const": value, "title": value.title()} for value in values],
+        "enum": values,
+        "description": "The shelf to look on.",
+    }
+    schema = {"type": "object", "properties": {"shelf": shelf}, "required": []}
+    exported = {"name": "find_books", "description": "List a shelf's books.", "inputSchema": schema}
+    return {"tools.json": json.dumps({"tools": [exported]}, indent=2)}
+
+
+def one_line(count: int) -> Files:
+    schema = {"type": "object", "properties": {"größe": {"type": "text"}}, "required": ["size"]}
+    tools = [
+        {"name": f"find shelf {n}", "description": f"Find shelf {n}.", "inputSchema": schema}
+        for n in range(count)
+    ]
+    return {"tools.json": json.dumps({"tools": tools}, ensure_ascii=False)}
+
+
+def forms(count: int) -> str:
+    return "".join(
+        f"""<form toolname="find_shelf_{n}" tooldescription="Find the books on shelf {n}.">
+  <label>Words of the title <input name="q" required /></label>
+  <button>Find</button>
+</form>
+"""
+        for n in range(count)
+    )
+
+
+def page_forms(count: int) -> Files:
+    return {"index.html": f"<!doctype html>\n<main>\n{forms(count)}</main>"}
+
+
+def jsx_forms(count: int) -> Files:
+    return {"App.jsx": f"export default () => <main>\n{forms(count)}</main>;"}
+
+
+def vue_forms(count: int) -> Files:
+    return {"App.vue": f"<template><main>\n{forms(count)}</main></template>"}
+
+
+class Row(NamedTuple):
+    title: str
+    make: Callable[[int], Files]
+    size: int
+    # A file that is linted only when it is named.
+    path: str = "."
+    # Its tools exist only at run time.
+    is_fetched: bool = False
+
+
+ROWS = [
+    Row("Files", files, 2_000),
+    Row("Tools in one list", one_list, 200),
+    Row("Tools in separate calls", separate_calls, 200),
+    Row("Tools that all share a name", one_name, 200),
+    Row("Tools in a file each, through a wrapper", wrapper, 200),
+    Row("Tools in a module each, started from one page", modules, 200),
+    Row("Import depth", import_depth, 100),
+    Row("Lines that copy a fetched schema recursively", schema_copies, 238, is_fetched=True),
+    Row("Wrappers that each call the next in both branches", branching_wrappers, 12),
+    Row("Options of an exported `<select>`", exported_select, 250, "tools.json"),
+    Row("Tools with findings on one line of JSON", one_line, 500, "tools.json"),
+    Row("Forms in one page", page_forms, 200),
+    Row("Forms in one JSX component", jsx_forms, 200),
+    Row("Forms in one Vue component", vue_forms, 200),
 ]
 
 
-def main() -> None:
-    print("| What grows | From | To | Time | Memory |\n|---|---|---|---|---|")
-    for title, make, size in PROJECTS:
-        runs = []
-        for count in (size, size * 10):
-            with tempfile.TemporaryDirectory() as scratch:
-                for name, text in make(count).items():
-                    Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
-                    Path(scratch, name).write_text(text)
-                listed = subprocess.run(
-                    [*LINT, "list", "--format=json", scratch], capture_output=True, check=True
-                )
-                summary = json.loads(listed.stdout)["summary"]
-                if summary["unresolved"] or summary["partial_tools"] or not summary["tools"]:
-                    sys.exit(f"{title}: not every tool was read: {summary}")
-                runs.append(sorted(measure(LINT, Path(scratch)) for _ in range(3))[1])
-        small, large = runs
+def median_run(row: Row, count: int) -> Run:
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, text in row.make(count).items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).write_text(text, encoding="utf-8")
+        command = [*LINT, "list", "--format=json", row.path]
+        summary = json.loads(subprocess.check_output(command, cwd=scratch))["summary"]
+        is_whole = summary["tools"] and not (summary["unresolved"] or summary["partial_tools"])
+        if not (summary["unresolved"] if row.is_fetched else is_whole):
+            sys.exit(f"{row.title}: the tools were not read as they should be: {summary}")
+        return sorted(measure([*LINT, row.path], Path(scratch)) for _ in range(3))[1]
+
+
+def main(word: str = "") -> None:
+    rows = [row for row in ROWS if word.lower() in row.title.lower()]
+    if not rows:
+        sys.exit(f"No row has {word!r} in its title.")
+    print("| What grows | From | To | Time | Peak memory |\n|---|---|---|---|---|")
+    for row in rows:
+        small, large = median_run(row, row.size), median_run(row, row.size * 10)
         time = (
             f"{small.seconds:.2f} to {large.seconds:.2f} s "
             f"({large.seconds / small.seconds:.1f} times)"
         )
         memory = f"{small.megabytes:.0f} to {large.megabytes:.0f} MB"
-        print(f"| {title} | {size:,} | {size * 10:,} | {time} | {memory} |", flush=True)
+        print(f"| {row.title} | {row.size:,} | {row.size * 10:,} | {time} | {memory} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:2])
