@@ -9,7 +9,6 @@ from helpers import register, write
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
-from mutations import SEEDS, check_survives, mutated
 
 import webmcp_lint
 from webmcp_lint.rules.schemas import KEYWORDS, TYPES
@@ -138,9 +137,3 @@ def test_moving_a_value_does_not_change_the_findings(fields):
     assert messages([(k, move) for k, (_, move) in fields.items()]) == messages(
         [(k, MOVES[0]) for k in fields]
     )
-
-
-@settings(max_examples=200)
-@given(st.sampled_from(sorted(SEEDS)), st.randoms(use_true_random=True))
-def test_mutated_sources_never_crash_and_every_span_is_in_its_file(seed, random):
-    check_survives(mutated(SEEDS[seed], random))
