@@ -1,15 +1,19 @@
 """What every change of a key is checked for: who else reads it, and what else supplies it."""
 
 from collections import Counter
+from contextlib import suppress
 
 from tree_sitter import Node
 
 from webmcp_lint.evaluate import Place
 from webmcp_lint.fixes import type_checks
+from webmcp_lint.fixes.members import has_template_branches
 from webmcp_lint.fixes.places import Written, member_at, where
-from webmcp_lint.fixes.readers import in_listed_tools, key_readers, readers_of
-from webmcp_lint.fixes.workshop import Withheld, Workshop
+from webmcp_lint.fixes.readers import Readers, in_listed_tools, key_readers, readers_of
+from webmcp_lint.fixes.stand_ins import reads_in_stand_ins
+from webmcp_lint.fixes.workshop import Withheld, Workshop, once_per_package
 from webmcp_lint.model.intents import CopyKey, KeyChange, RenameKey, RenameKeyword, Unquote
+from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 
 
@@ -40,16 +44,21 @@ class Review:
             if library and library != self._intent.tool.library
             if member.key in (*library.execute, *library.schema)
         ]
-        if found.in_stand_ins and not isinstance(self._intent, Unquote):
-            # A polyfill that takes either key may well go on working.
-            self.is_safe = False
-            if not readers_of(member.holder, (self._intent.new,), shop).in_stand_ins:
-                wanting += found.in_stand_ins
-        for span in (*found.known, *wanting, *found.rivals):
+        for span in [*found.known, *wanting] or self._needs_of_stand_ins(found) or found.rivals:
             raise Withheld(f"`{member.key}` is also used at {where(span, shop)}. Change both.")
         self._note(found.unknown, found.files)
-        self.doubt(isinstance(self._intent, RenameKeyword) and in_listed_tools(member.key, shop))
         self.doubt({*found.takers.values()} != {self._intent.tool.library})
+        if self.is_safe and isinstance(self._intent, RenameKeyword):
+            self.doubt(in_listed_tools(member.key, shop))
+
+    def _needs_of_stand_ins(self, old: Readers) -> list[Span]:
+        """A polyfill that takes either key may well go on working."""
+        intent, shop = self._intent, self._shop
+        reads = [] if isinstance(intent, Unquote) else reads_in_stand_ins(old, shop)
+        self.doubt(reads)
+        if reads and reads_in_stand_ins(readers_of(self.member.holder, (intent.new,), shop), shop):
+            return []
+        return reads
 
     def supplies(self, *path: str) -> None:
         """The object gets a key that it lacks, at the end of this path."""
@@ -94,25 +103,10 @@ class Review:
         return f"`{key}` is also given at {place}. Keep the one that is meant."
 
 
-def has_template_branches(literal: Place) -> bool:
-    """A server's placeholder stands among the members, so the page may have others."""
-    script, node = literal
-    values = [member.child_by_field_name("value") for member in syntax.parts(node)]
-    return any(
-        node.start_byte < start < node.end_byte
-        and not any(v and v.start_byte <= start and end <= v.end_byte for v in values)
-        for start, end, *_ in script.placeholders
-    )
-
-
+@once_per_package
 def _renames(shop: Workshop) -> Counter[tuple[Place, str]]:
-    if "renames" not in shop.memo:
-        members: dict[Written, str] = {}
-        for intent in (each for each in shop.wanted if isinstance(each, RenameKey)):
-            try:
-                members[member_at(intent.key, shop)] = intent.new
-            except Withheld:
-                continue
-        shop.memo["renames"] = Counter((m.holder, new) for m, new in members.items())
-    found: Counter[tuple[Place, str]] = shop.memo["renames"]
-    return found
+    members: dict[Written, str] = {}
+    for intent in (each for each in shop.wanted if isinstance(each, RenameKey)):
+        with suppress(Withheld):
+            members[member_at(intent.key, shop)] = intent.new
+    return Counter((member.holder, new) for member, new in members.items())

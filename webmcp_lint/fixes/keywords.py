@@ -6,7 +6,6 @@ from tree_sitter import Node
 
 from webmcp_lint.evaluate import Place, spelt_key
 from webmcp_lint.fixes import members, type_checks
-from webmcp_lint.fixes.key_review import has_template_branches
 from webmcp_lint.fixes.places import fix_of, literal_at, where
 from webmcp_lint.fixes.readers import readers_of
 from webmcp_lint.fixes.schema_types import types_refusing
@@ -23,7 +22,7 @@ from webmcp_lint.source.script import Script
 def set_keywords(intent: SetKeywords, shop: Workshop) -> Fix:
     literal = literal_at(intent.schema, shop)
     script, node = literal
-    if has_template_branches(literal):
+    if members.has_template_branches(literal):
         raise Withheld("A server's template writes a part of this schema. Change it by hand.")
     if syntax.in_context(script, node)[1].type not in ("pair", "variable_declarator"):
         raise Withheld("Other properties may share this schema. Change it by hand.")

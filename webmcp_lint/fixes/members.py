@@ -24,6 +24,17 @@ def has_effects(node: Node) -> bool:
     return any(each.type in _EFFECTS or syntax.operator(each) == "delete" for each in inner)
 
 
+def has_template_branches(literal: Place) -> bool:
+    """A server's placeholder stands among the members, so the page may have others."""
+    script, node = literal
+    values = [member.child_by_field_name("value") for member in syntax.parts(node)]
+    return any(
+        node.start_byte < start < node.end_byte
+        and not any(v and v.start_byte <= start and end <= v.end_byte for v in values)
+        for start, end, *_ in script.placeholders
+    )
+
+
 def renamed(member: Written, new: str) -> Edit:
     script, key = member.script, syntax.key_of(member.node)
     if key.type == "computed_property_name":

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from webmcp_lint.evaluate import Method, Place, spelt_key, terms
 from webmcp_lint.fixes import members, type_checks
-from webmcp_lint.fixes.key_review import Review, has_template_branches
+from webmcp_lint.fixes.key_review import Review
 from webmcp_lint.fixes.places import Written, fix_of, place_of
 from webmcp_lint.fixes.readers import machine_of
 from webmcp_lint.fixes.signals import is_fresh_signal
@@ -112,7 +112,9 @@ def _review_of_move(intent: MoveHint | MoveOption, shop: Workshop) -> Review:
     member = review.member
     if member.holder.span != intent.tool.definition.span:
         raise Withheld(f"`{member.key}` comes from another object. Move it by hand.")
-    is_templated = member.script.is_templated(member.node) or has_template_branches(member.holder)
+    is_templated = member.script.is_templated(member.node) or members.has_template_branches(
+        member.holder
+    )
     if member.node.type == "method_definition" or is_templated:
         raise Withheld
     return review
@@ -120,7 +122,7 @@ def _review_of_move(intent: MoveHint | MoveOption, shop: Workshop) -> Review:
 
 def _moved(review: Review, target: Place) -> list[Edit]:
     member = review.member
-    if has_template_branches(target):
+    if members.has_template_branches(target):
         raise Withheld
     review.is_sole_source(target, member.key)
     _keeps_order(review, target.node.end_byte)

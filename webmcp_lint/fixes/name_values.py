@@ -8,7 +8,7 @@ from webmcp_lint.evaluate import Func, Method, Outside, Place, spelt_key, terms
 from webmcp_lint.fixes.places import place_of
 from webmcp_lint.fixes.readers import machine_of, readers_of
 from webmcp_lint.fixes.unread_text import mentions, whole
-from webmcp_lint.fixes.workshop import Withheld, Workshop
+from webmcp_lint.fixes.workshop import Withheld, Workshop, once_per_package
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable, lookup, parameter_at, references
@@ -62,12 +62,10 @@ def _is_listed(script: Script, member: Node, shop: Workshop) -> bool:
     return bool(terms.hosts(frame.attempt(holder), "listed-tool"))
 
 
+@once_per_package
 def looks_into_names(shop: Workshop) -> Span | None:
     """A place that tests a part of a name, or compares it with one that is put together."""
-    if "looks into names" not in shop.memo:
-        shop.memo["looks into names"] = next(_looks_into_names(shop), None)
-    found: Span | None = shop.memo["looks into names"]
-    return found
+    return next(_looks_into_names(shop), None)
 
 
 def _looks_into_names(shop: Workshop) -> Iterator[Span]:

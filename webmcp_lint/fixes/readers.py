@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from webmcp_lint.evaluate import Evaluator, KeyReaders, Place, Sight
-from webmcp_lint.fixes.stand_ins import stand_ins
 from webmcp_lint.fixes.unread_text import mentions, whole
 from webmcp_lint.fixes.unseen_uses import out_of_sight
-from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.fixes.workshop import Workshop, once_per_package
 from webmcp_lint.model.libraries import Library
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
@@ -30,34 +29,28 @@ class Readers(NamedTuple):
     # The library, or None for the browser, of each registration that it reaches.
     takers: dict[Span, Library | None]
     files: set[str]
-    # The reads by the project's own polyfill of the API, or by a patch on it.
-    in_stand_ins: list[Span]
+    # The way to the key from the argument of each of those registrations.
+    handed_over: list[tuple[str, ...]]
 
     @property
     def known(self) -> list[Span]:
         return [*(place.span for place in self.reads), *self.mentions]
 
 
+@once_per_package
 def machine_of(shop: Workshop) -> Evaluator:
-    if Evaluator not in shop.memo:
-        shop.memo[Evaluator] = shop.machine()
-    found: Evaluator = shop.memo[Evaluator]
-    return found
+    return shop.machine()
 
 
+@once_per_package
 def key_readers(shop: Workshop) -> KeyReaders:
-    if KeyReaders not in shop.memo:
-        shop.memo[KeyReaders] = KeyReaders(machine_of(shop), _registrations(shop))
-    found: KeyReaders = shop.memo[KeyReaders]
-    return found
+    return KeyReaders(machine_of(shop), _registrations(shop))
 
 
+@once_per_package
 def _registrations(shop: Workshop) -> dict[Span, Library | None]:
-    if "registrations" not in shop.memo:
-        tools = (tool for tool in shop.package.tools if tool.kind in ("script", "library"))
-        shop.memo["registrations"] = {r.span: r.library for t in tools for r in t.registrations}
-    found: dict[Span, Library | None] = shop.memo["registrations"]
-    return found
+    tools = (tool for tool in shop.package.tools if tool.kind in ("script", "library"))
+    return {call.span: call.library for tool in tools for call in tool.registrations}
 
 
 def readers_of(literal: Place, path: tuple[str, ...], shop: Workshop) -> Readers:
@@ -73,12 +66,7 @@ def readers_of(literal: Place, path: tuple[str, ...], shop: Workshop) -> Readers
             callee = script.span(syntax.callee(node))
             found.takers[callee] = _registrations(shop)[callee]
             found.unknown.extend([callee] if _DATA_KEYS.intersection(sight.path[:-1]) else [])
-            inner = (
-                key_readers(shop).of(start, sight.path)
-                for start in stand_ins(machine_of(shop), shop)
-            )
-            reads = (each for sights in inner for each in sights if each.kind == "read")
-            found.in_stand_ins.extend(each.place.span for each in reads)
+            found.handed_over.append(sight.path)
         elif kind in ("rival", "unknown"):
             (found.rivals if kind == "rival" else found.unknown).append(sight.place.span)
         else:

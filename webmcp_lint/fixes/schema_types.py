@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from webmcp_lint.evaluate import Place, spelt_key
-from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.fixes.workshop import Workshop, once_per_package
 from webmcp_lint.model.intents import Keyword
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
@@ -42,25 +42,22 @@ def types_refusing(literal: Place, keyword: str, value: Keyword, shop: Workshop)
             yield script.span(signatures[keyword])
 
 
+@once_per_package
 def _types_with_type(path: str, shop: Workshop) -> list[Place]:
-    project = shop.project
-    if "files that type schemas" not in shop.memo:
-        shop.memo["files that type schemas"] = [
-            other
-            for other in project.mentioning("properties")
-            if re.search(_TYPES_PROPERTIES, project.data(other))
-        ]
-    if ("schema types", path) not in shop.memo:
-        paths = dict.fromkeys([path, *shop.memo["files that type schemas"]])
-        shop.memo["schema types", path] = [
-            Place(script, body)
-            for script in project.scripts_naming("type", paths)
-            for token in script.words("type")
-            if (member := script.parent(token)) and member.type == "property_signature"
-            if spelt_key(script, member) == "type" and (body := script.parent(member))
-        ]
-    found: list[Place] = shop.memo["schema types", path]
-    return found
+    paths = dict.fromkeys([path, *_files_that_type_schemas(shop)])
+    return [
+        Place(script, body)
+        for script in shop.project.scripts_naming("type", paths)
+        for token in script.words("type")
+        if (member := script.parent(token)) and member.type == "property_signature"
+        if spelt_key(script, member) == "type" and (body := script.parent(member))
+    ]
+
+
+@once_per_package
+def _files_that_type_schemas(shop: Workshop) -> list[str]:
+    paths = shop.project.mentioning("properties")
+    return [path for path in paths if re.search(_TYPES_PROPERTIES, shop.project.data(path))]
 
 
 def _annotation(script: Script, signature: Node) -> str:

@@ -2,28 +2,39 @@
 
 from tree_sitter import Node
 
-from webmcp_lint.evaluate import Evaluator, Frame, Func, Place, terms
-from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.evaluate import Frame, Func, Place, terms
+from webmcp_lint.fixes.readers import Readers, key_readers, machine_of
+from webmcp_lint.fixes.workshop import Workshop, once_per_package
 from webmcp_lint.model import standard
+from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 
 
-def stand_ins(machine: Evaluator, shop: Workshop) -> list[Place]:
-    """The first parameter of each function that the package puts under a name of the API."""
-    if "stand-ins" not in shop.memo:
-        project = shop.project
-        paths = project.mentioning(standard.ENTRY_POINT)
-        own = [path for path in paths if project.packages.root_of_file(path) == shop.package.root]
-        shop.memo["stand-ins"] = [
-            Place(function.frame.script, syntax.pattern_of(parameter))
-            for name in (standard.REGISTER, standard.PROVIDE)
-            for script in project.scripts_naming(name, own)
-            for token in script.words(name)
-            for function in _given_under(machine.frame(script), token)
-            for parameter in syntax.parameters(function.node)[:1]
-        ]
-    found: list[Place] = shop.memo["stand-ins"]
-    return found
+def reads_in_stand_ins(readers: Readers, shop: Workshop) -> list[Span]:
+    """Where they read the key. It costs much, as a polyfill hands a tool on to many places."""
+    return [
+        sight.place.span
+        for path in readers.handed_over
+        for parameter in _first_parameters(shop)
+        for sight in key_readers(shop).of(parameter, path)
+        if sight.kind == "read"
+    ]
+
+
+@once_per_package
+def _first_parameters(shop: Workshop) -> list[Place]:
+    """Of each function that the package puts under a name of the API."""
+    project = shop.project
+    paths = project.mentioning(standard.ENTRY_POINT)
+    own = [path for path in paths if project.packages.root_of_file(path) == shop.package.root]
+    return [
+        Place(function.frame.script, syntax.pattern_of(parameter))
+        for name in (standard.REGISTER, standard.PROVIDE)
+        for script in project.scripts_naming(name, own)
+        for token in script.words(name)
+        for function in _given_under(machine_of(shop).frame(script), token)
+        for parameter in syntax.parameters(function.node)[:1]
+    ]
 
 
 def _given_under(frame: Frame, key: Node) -> list[Func]:

@@ -14,8 +14,8 @@ from webmcp_lint.fixes.name_values import (
     looks_into_names,
 )
 from webmcp_lint.fixes.places import place_of, require_editable, where
-from webmcp_lint.fixes.unread_text import all_unlinted_files
-from webmcp_lint.fixes.workshop import Withheld, Workshop
+from webmcp_lint.fixes.unread_text import unlinted_files
+from webmcp_lint.fixes.workshop import Withheld, Workshop, once_per_package
 from webmcp_lint.model.findings import Edit, Fix
 from webmcp_lint.model.intents import RenameTool
 from webmcp_lint.model.product import NAME
@@ -67,7 +67,7 @@ def rename(intent: RenameTool, shop: Workshop) -> Fix:
     for span, _ in edits:
         _require_own_text(span, shop)
     # A test, a manifest or a server may have it too. This search costs the most, so it is last.
-    others = all_unlinted_files(work_tree(root) or root, shop, only_source=False)
+    others = unlinted_files(work_tree(root) or root, shop)
     if others is None:
         raise _by_hand("The work tree is too large to search for other uses of the name")
     for span in _occurrences(old, others, shop):
@@ -104,14 +104,17 @@ def _is_linters_own(file: SourceFile) -> bool:
 
 def _is_in_longer_name(span: Span, shop: Workshop) -> bool:
     """As `list-loans` is in `list-loans-due`, if that is another tool's name."""
-    if "names" not in shop.memo:
-        shop.memo["names"] = {tool.name.encode() for tool in shop.package.tools if tool.name}
     own, data = span.text.encode(), span.file.data
     return any(
         data.startswith(name, span.start - name.index(own))
-        for name in shop.memo["names"]
+        for name in _names(shop)
         if own in name and name != own
     )
+
+
+@once_per_package
+def _names(shop: Workshop) -> set[bytes]:
+    return {tool.name.encode() for tool in shop.package.tools if tool.name}
 
 
 def _script_at(span: Span, shop: Workshop) -> tuple[Script, Node] | None:
@@ -138,14 +141,13 @@ def _is_text(span: Span, shop: Workshop) -> bool:
     return is_public and _has_computed_call(shop)
 
 
+@once_per_package
 def _has_computed_call(shop: Workshop) -> bool:
-    if "has computed call" not in shop.memo:
-        shop.memo["has computed call"] = any(
-            node.type == "call_expression" and syntax.callee(node).type == "subscript_expression"
-            for script in shop.project.scripts_naming("](", shop.project.paths)
-            for node in script.nodes_at(b"](")
-        )
-    return bool(shop.memo["has computed call"])
+    return any(
+        node.type == "call_expression" and syntax.callee(node).type == "subscript_expression"
+        for script in shop.project.scripts_naming("](", shop.project.paths)
+        for node in script.nodes_at(b"](")
+    )
 
 
 def _is_in_comment(span: Span, shop: Workshop) -> bool:
@@ -167,19 +169,22 @@ def _is_known_use(span: Span, shop: Workshop) -> bool:
     return is_a_tools_name(Place(script, string), shop)
 
 
+@once_per_package
+def _descriptions(shop: Workshop) -> list[Span]:
+    return [
+        text.span
+        for tool in shop.package.tools
+        for value in walk(tool.definition)
+        if isinstance(text := members_of(value).get("description"), Member)
+    ]
+
+
 def _is_word_in_description(span: Span, shop: Workshop) -> bool:
-    if "descriptions" not in shop.memo:
-        shop.memo["descriptions"] = [
-            text.span
-            for tool in shop.package.tools
-            for value in walk(tool.definition)
-            if isinstance(text := members_of(value).get("description"), Member)
-        ]
     before, after = span.file.data[span.start - 1 : span.start], span.file.data[span.end :][:2]
     is_word = before not in b"/.-:=" and not re.match(rb"[/.:=-]\w", after)
     _, node = _script_at(span, shop) or (None, None)
     is_prose = node is None or node.type == "string_fragment"
-    return is_word and is_prose and any(text.contains(span) for text in shop.memo["descriptions"])
+    return is_word and is_prose and any(text.contains(span) for text in _descriptions(shop))
 
 
 def _require_own_text(span: Span, shop: Workshop) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from webmcp_lint.evaluate import Place, spelt_key
-from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.fixes.workshop import Workshop, once_per_package
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
@@ -20,14 +20,17 @@ _LONGEST_CHAIN = 16
 def are_checked(paths: Iterable[str], shop: Workshop) -> bool:
     project = shop.project
     scripts = [s for path in paths if (found := project.document(path)) for s in found.scripts]
-    if any(s.language != "javascript" or s.mentions(b"@ts-check") for s in scripts):
-        return True
-    if "checks js" not in shop.memo:
-        folders = project.packages.folders_up_from(shop.package.root)
-        configs = (os.path.join(folder, name) for folder in folders for name in _CONFIGS)
-        texts = (project.data(path) for path in configs if project.store.exists(path))
-        shop.memo["checks js"] = any(b'"checkJs":true' in b"".join(t.split()) for t in texts)
-    return bool(shop.memo["checks js"])
+    is_typed = any(s.language != "javascript" or s.mentions(b"@ts-check") for s in scripts)
+    return is_typed or _checks_javascript(shop)
+
+
+@once_per_package
+def _checks_javascript(shop: Workshop) -> bool:
+    project = shop.project
+    folders = project.packages.folders_up_from(shop.package.root)
+    configs = (os.path.join(folder, name) for folder in folders for name in _CONFIGS)
+    texts = (project.data(path) for path in configs if project.store.exists(path))
+    return any(b'"checkJs":true' in b"".join(text.split()) for text in texts)
 
 
 def call_around(place: Place) -> Node | None:
@@ -64,12 +67,10 @@ def expects_error(place: Place) -> bool:
     )
 
 
+@once_per_package
 def types_with(key: str, shop: Workshop) -> list[set[str | None]]:
     """The keys of each of the project's object types that has this one."""
-    if ("types", key) not in shop.memo:
-        shop.memo["types", key] = list(_types_with(key, shop))
-    found: list[set[str | None]] = shop.memo["types", key]
-    return found
+    return list(_types_with(key, shop))
 
 
 def _types_with(key: str, shop: Workshop) -> Iterator[set[str | None]]:

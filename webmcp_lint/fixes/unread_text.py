@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.fixes.workshop import Workshop, once_per_package
 from webmcp_lint.model import limits
 from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.source.document import Document
@@ -14,21 +14,27 @@ from webmcp_lint.source.walk import walk
 _HOLDS_CODE = re.compile(r"on|x-|v-|ng-|hx-|[@:(\[*]", re.IGNORECASE)
 
 
-def all_unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile] | None:
-    """The files that the run does not consult, such as tests. None if they are too many."""
-    key = "unlinted", folder, only_source
-    if key not in shop.memo:
-        is_too_wide = shop.project.packages.is_too_wide(folder)
-        shop.memo[key] = None if is_too_wide else _unlinted_files(folder, shop, only_source)
-    found: list[SourceFile] | None = shop.memo[key]
-    return found
+@once_per_package
+def unlinted_sources(shop: Workshop) -> list[SourceFile] | None:
+    """The package's code that the run does not consult, such as tests. None if it is too much."""
+    return _unlinted(shop.package.root, is_source, shop)
 
 
-def _unlinted_files(folder: str, shop: Workshop, only_source: bool) -> list[SourceFile] | None:
+@once_per_package
+def unlinted_files(folder: str, shop: Workshop) -> list[SourceFile] | None:
+    """The same for text files of every kind."""
+    return _unlinted(folder, lambda _: True, shop)
+
+
+def _unlinted(
+    folder: str, is_of_kind: Callable[[str], bool], shop: Workshop
+) -> list[SourceFile] | None:
+    if shop.project.packages.is_too_wide(folder):
+        return None
     shop.project.store.depend_on_disk()
     files, size = [], 0
     for path in walk(folder, lambda *_: None, is_whole=True):
-        is_wanted = path not in shop.project.paths and (is_source(path) or not only_source)
+        is_wanted = path not in shop.project.paths and is_of_kind(path)
         if file := _read(path, shop) if is_wanted else None:
             files.append(file)
             size += len(file.data)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from webmcp_lint.evaluate import Sight
-from webmcp_lint.fixes.unread_text import all_unlinted_files, code_in_markup, mentions, whole
-from webmcp_lint.fixes.workshop import Workshop
+from webmcp_lint.fixes.unread_text import code_in_markup, mentions, unlinted_sources, whole
+from webmcp_lint.fixes.workshop import Workshop, once_per_package
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.kinds import COMPONENTS
@@ -17,12 +17,10 @@ _ENTRY_POINTS = ("exports", "main", "module", "browser")
 _LOADS_BY_PATTERN = ("import.meta.glob", "require.context", "import.meta.webpackContext")
 
 
+@once_per_package
 def out_of_sight(sight: Sight, shop: Workshop) -> list[Span]:
-    if sight not in shop.memo:
-        find = _unseen_importers if sight.kind == "export" else _unseen_users
-        shop.memo[sight] = list(find(sight, shop))
-    found: list[Span] = shop.memo[sight]
-    return found
+    find = _unseen_importers if sight.kind == "export" else _unseen_users
+    return list(find(sight, shop))
 
 
 def _unseen_users(sight: Sight, shop: Workshop) -> Iterator[Span]:
@@ -84,6 +82,7 @@ def _past_imports(script: Script, name: str, is_importer: bool, shop: Workshop) 
             yield from _in_markup(path, local, shop)
 
 
+@once_per_package
 def _loads_by_pattern(shop: Workshop) -> bool:
     project = shop.project
     paths = (path for loader in _LOADS_BY_PATTERN for path in project.mentioning(loader))
@@ -110,7 +109,7 @@ def _in_handler_strings(path: str, name: str, shop: Workshop) -> Iterator[Span]:
 
 
 def _in_unlinted_files(name: str, sight: Sight, shop: Workshop) -> list[Span]:
-    files = all_unlinted_files(shop.package.root, shop, only_source=True)
+    files = unlinted_sources(shop)
     if files is None:
         return [sight.place.span.at_start()]
     return [file for file in map(whole, files) if any(mentions(file, name))]

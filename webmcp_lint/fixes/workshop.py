@@ -1,12 +1,15 @@
 """What every writer of a fix is given."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from webmcp_lint.evaluate import Evaluator
 from webmcp_lint.model.intents import Intent
 from webmcp_lint.model.surface import Package
 from webmcp_lint.source.project import Project
+
+_Given = TypeVarTuple("_Given")
+_Answer = TypeVar("_Answer")
 
 
 class Workshop(NamedTuple):
@@ -15,8 +18,23 @@ class Workshop(NamedTuple):
     machine: Callable[[], Evaluator]
     # The intents of all the package's findings that are shown.
     wanted: Sequence[Intent]
-    # For what several intents of the package need alike.
+    # What `once_per_package` keeps.
     memo: dict[Any, Any]
+
+
+def once_per_package(
+    work: Callable[[*_Given, Workshop], _Answer],
+) -> Callable[[*_Given, Workshop], _Answer]:
+    """For what several intents of a package need alike."""
+
+    def kept(*given: *tuple[*_Given, Workshop]) -> _Answer:
+        key, memo = (work, *given[:-1]), given[-1].memo
+        if key not in memo:
+            memo[key] = work(*given)
+        answer: _Answer = memo[key]
+        return answer
+
+    return kept
 
 
 class Withheld(Exception):

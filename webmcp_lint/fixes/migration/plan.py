@@ -6,7 +6,7 @@ from webmcp_lint.discover.legacy.entry_points import EntryPoint
 from webmcp_lint.fixes.migration.patch import Patch
 from webmcp_lint.fixes.migration.sites import where
 from webmcp_lint.fixes.migration.survey import Group, groups_in
-from webmcp_lint.fixes.workshop import Withheld, Workshop
+from webmcp_lint.fixes.workshop import Withheld, Workshop, once_per_package
 from webmcp_lint.model.findings import Fix
 from webmcp_lint.model.legacy import LegacyRead, MethodUse, Migrate
 from webmcp_lint.source import syntax
@@ -17,12 +17,15 @@ Use = LegacyRead | MethodUse
 
 
 def migrate(intent: Migrate, shop: Workshop) -> Fix:
-    if Migrate not in shop.memo:
-        shop.memo[Migrate] = _Plan(shop).outcomes
-    outcome: Fix | str = shop.memo[Migrate].get(intent.use, "")
+    outcome = _outcomes(shop).get(intent.use, "")
     if isinstance(outcome, str):
         raise Withheld(outcome)
     return outcome
+
+
+@once_per_package
+def _outcomes(shop: Workshop) -> dict[Use, Fix | str]:
+    return _Plan(shop).outcomes
 
 
 class _Plan:

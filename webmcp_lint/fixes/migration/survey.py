@@ -11,7 +11,7 @@ from webmcp_lint.discover.legacy.old_methods import OldCall, old_calls
 from webmcp_lint.discover.lifecycle.calls import is_fallback
 from webmcp_lint.evaluate import Machine, Place
 from webmcp_lint.fixes.migration.results import keys_used
-from webmcp_lint.fixes.unread_text import all_unlinted_files, mentions, whole
+from webmcp_lint.fixes.unread_text import mentions, unlinted_sources, whole
 from webmcp_lint.fixes.workshop import Workshop
 from webmcp_lint.model import standard
 from webmcp_lint.model.legacy import LegacyRead, MethodUse
@@ -124,7 +124,7 @@ def _group(machine: Machine, paths: set[str], facts: list[LegacyRead | MethodUse
 
 def unlinted_readers(shop: Workshop) -> list[str] | None:
     """Tests and excluded files that may use `navigator.modelContext`. None if too many to read."""
-    files = all_unlinted_files(shop.package.root, shop, only_source=True)
+    files = unlinted_sources(shop)
     if files is None:
         return None
     return [
