@@ -40,6 +40,12 @@ def unresolved(site: Span, unknown: Unknown) -> Problem:
     return Problem("unresolved", reason, site, advice, unknown.span.first_line())
 
 
+def out_of_steps(place: Span) -> Problem:
+    reason = "This file takes too many steps to evaluate, so from here on it is not fully checked"
+    advice = "Give the tools a more direct way to the browser, or run `webmcp-lint probe URL`."
+    return Problem("unresolved", reason, place, advice)
+
+
 def too_deep(script: Script, words: list[bytes]) -> Problem | None:
     for word in words:
         for token in script.words(word.decode()):

@@ -28,9 +28,10 @@ from webmcp_lint.discover.registrations.site_scan import SiteScan
 from webmcp_lint.discover.registrations.sites import Site, sites_in
 from webmcp_lint.discover.server.frameworks import has_framework
 from webmcp_lint.discover.unknown_apis.uses import unknown_apis
-from webmcp_lint.evaluate import Machine
+from webmcp_lint.evaluate import FileLimitError, Machine
 from webmcp_lint.model import standard
 from webmcp_lint.model.lifecycle import Churn
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Fact
 from webmcp_lint.source import syntax
 from webmcp_lint.source.document import Document
@@ -63,6 +64,14 @@ class FileScan:
         if is_json(self.path):
             self._add(exported_tools(machine.frame(document.scripts[0])))
             return
+        try:
+            with machine.on_file_budget(self.path):
+                self._scan_source(markers, document)
+        except FileLimitError:
+            self.facts.append(blind_spots.out_of_steps(Span(document.file, 0, 0)))
+
+    def _scan_source(self, markers: Markers, document: Document) -> None:
+        machine = self._machine
         data, lowered = document.file.data, document.file.data.lower()
         is_of_the_api = markers.of_the_api(self.path, data, lowered)
         if is_of_the_api:
@@ -105,8 +114,9 @@ class FileScan:
         if owners := {point.owner for point in points if point.assigns and point.owner}:
             self.polyfills = {"api", *owners, *names_defined(scripts)}
         sites = [site for script in scripts for site in sites_in(machine, self._libraries, script)]
-        for site in sites:
-            self._scan_site(site, sites)
+        with machine.on_file_budget(self.path):
+            for site in sites:
+                self._scan_site(site, sites)
         if own_code and not self.occurrences:
             self.facts.clear()
             self.broken.clear()

@@ -8,7 +8,7 @@ from webmcp_lint.evaluate.builtins.objects import from_json
 from webmcp_lint.evaluate.changes.key_readers import KeyReaders, Sight, spelt_key
 from webmcp_lint.evaluate.core import terms
 from webmcp_lint.evaluate.core.frames import Binding, Frame, Place, Point
-from webmcp_lint.evaluate.core.machine import LimitError, Machine
+from webmcp_lint.evaluate.core.machine import FileLimitError, LimitError, Machine
 from webmcp_lint.evaluate.core.terms import Arr, Entry, Func, Lazy, Obj, Outside, Prim, Term
 from webmcp_lint.evaluate.evaluator import Evaluator
 from webmcp_lint.evaluate.freeze import Freezer
@@ -43,7 +43,7 @@ from webmcp_lint.evaluate.questions import (
 
 __all__ = [  # noqa: RUF022
     # Where to ask.
-    "Evaluator", "Machine", "Frame", "Place", "Point", "LimitError",
+    "Evaluator", "Machine", "Frame", "Place", "Point", "LimitError", "FileLimitError",
     # The value of a place.
     "terms", "Term", "Prim", "Obj", "Arr", "Func", "Outside", "Entry", "Lazy", "Freezer",
     "Controller", "Method", "owner_of", "json_value", "from_json",

@@ -19,7 +19,7 @@ from webmcp_lint.discover.registrations.definitions import (
 )
 from webmcp_lint.discover.registrations.sites import Site
 from webmcp_lint.discover.registrations.tools import build_tools
-from webmcp_lint.evaluate import Freezer, Machine, Obj, Point, Term, terms
+from webmcp_lint.evaluate import FileLimitError, Freezer, Machine, Obj, Point, Term, terms
 from webmcp_lint.model.standard import PROVIDE, REGISTER
 from webmcp_lint.model.surface import BadCall, Fact, Registration, Tool, ToolKind
 from webmcp_lint.model.values import Object, Unknown, Value, is_special
@@ -38,6 +38,16 @@ class SiteScan:
         self._machine = machine
         self._site = site
         self._span = site.place.script.span(syntax.callee(site.place.node))
+        self._is_fallback = False
+        machine.allow_a_glance()
+        try:
+            self._read(neighbours)
+        except FileLimitError:
+            self.passes_signal = True  # for all that is known
+            self.facts.append(blind_spots.out_of_steps(self._span))
+
+    def _read(self, neighbours: Sequence[Site]) -> None:
+        machine, site = self._machine, self._site
         at = machine.at(site.place)
         self._is_fallback = bool(site.call) and calls.is_fallback(at, [n.place for n in neighbours])
         is_detached = site.method == REGISTER and site.call and site.call.is_detached
@@ -126,6 +136,8 @@ class SiteScan:
             stale = stale_reads(received.at, term, tools[0].name, site.library)
             self.facts += self._machine.gather(stale)
         for tool in tools:
+            for path in tool.files:
+                self._machine.allow_for(path)
             is_possible = received.likelihood != "exact"
             is_always = received.is_always and len(built.tools) == 1 and not is_possible
             self.occurrences.append(

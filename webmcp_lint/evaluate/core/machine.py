@@ -33,6 +33,10 @@ class NeedsCallersError(LimitError):
         self.unknown = Unknown("it comes from a caller", span)
 
 
+class FileLimitError(Exception):
+    """The scan of one file has had all its steps. No question takes this for its answer."""
+
+
 class Cell(NamedTuple):
     """A variable: where it lives, what it starts as, and the names that assign to it."""
 
@@ -56,6 +60,10 @@ class Machine(ABC):
         self.spare_steps = limits.SPARE_STEPS
         # The steps and the spare steps that are left for the walks of this file's handlers.
         self._for_advice = limits.STEPS_FOR_ADVICE, limits.SPARE_STEPS
+        # The steps that work with a budget of its own has given back, the count at which the
+        # file in hand has had enough, and the files whose size that allows for.
+        self._given_back, self._file_deadline = 0, math.inf
+        self._allowed_for: set[str] = set()
         # Code with syntax errors that a value came from.
         self.damaged: list[Place] = []
         # The work in hand, by how deep it is, and the shallowest that has been asked for again.
@@ -109,6 +117,34 @@ class Machine(ABC):
         self._for_advice = limits.STEPS_FOR_ADVICE, limits.SPARE_STEPS
 
     @contextmanager
+    def on_file_budget(self, path: str) -> Iterator[None]:
+        """Bound the sum of all work, which raises `FileLimitError` past that.
+
+        Work on an inner budget takes nothing from the outer one.
+        """
+        left, allowed_for = self._file_deadline - self._spent, self._allowed_for
+        self._file_deadline, self._allowed_for = self._spent + limits.STEPS_PER_FILE, set()
+        self.allow_for(path)
+        try:
+            yield
+        finally:
+            self._file_deadline, self._allowed_for = self._spent + left, allowed_for
+
+    @property
+    def _spent(self) -> int:
+        return self.steps + self._given_back
+
+    def allow_for(self, path: str) -> None:
+        """The job includes this file, as it holds a tool or a caller."""
+        if path not in self._allowed_for:
+            self._allowed_for.add(path)
+            self._file_deadline += limits.STEPS_PER_BYTE * len(self.project.data(path))
+
+    def allow_a_glance(self) -> None:
+        """A plain registration is still read after another has used up the file's steps."""
+        self._file_deadline = max(self._file_deadline, self._spent + limits.STEPS_PER_QUESTION)
+
+    @contextmanager
     def for_advice(self) -> Iterator[None]:
         """Work with allowances of its own, which takes no steps from the reading of values."""
         before = self.steps, self.deadline, self.spare_steps
@@ -118,6 +154,7 @@ class Machine(ABC):
             yield
         finally:
             self._for_advice = end - self.steps, self.spare_steps
+            self._given_back += self.steps - before[0]
             self.steps, self.deadline, self.spare_steps = before
 
     def spend(self, steps: int, span: Span) -> None:
@@ -134,6 +171,8 @@ class Machine(ABC):
 
     def on_budget(self, steps: int, work: Callable[[], T]) -> T:
         """Do work in at most this many steps, which also count against the work around it."""
+        if self.steps + self._given_back > self._file_deadline:
+            raise FileLimitError
         outer = self.deadline
         self.deadline = min(outer, self.steps + steps)
         try:
@@ -195,7 +234,9 @@ class Machine(ABC):
         finally:
             spent = self.steps - steps
             self.spare_steps -= spent if is_minor else 0
-            self.steps = steps + (spent if is_spent else spent // 50)
+            kept = spent if is_spent else spent // 50
+            self.steps = steps + kept
+            self._given_back += spent - kept
             self.deadline, self._is_aside, self.is_minor = deadline, was_aside, was_minor
 
     @contextmanager

@@ -35,6 +35,7 @@ from webmcp_lint.evaluate.language.literals import given_by
 from webmcp_lint.evaluate.language.loops import in_each_round
 from webmcp_lint.evaluate.language.members import accessed_key, member
 from webmcp_lint.evaluate.language.patterns import not_null
+from webmcp_lint.evaluate.language.recursion import descends_into
 from webmcp_lint.evaluate.modules import imports
 from webmcp_lint.model import limits
 from webmcp_lint.model.values import Unknown
@@ -245,10 +246,14 @@ def _returned(at: Point, function: Func, given: Binding) -> Term:
     node = function.node
     if syntax.has_token(node, "*"):
         return Unknown("a generator yields it at run time", function.span.first_line())
-    depth = sum(
-        syntax.holds(node, p.node) and p.script is function.frame.script for p in call_chain(at)
-    )
-    if depth >= limits.RECURSIVE_CALLS:
+    outer = [
+        p
+        for p in call_chain(at)
+        if syntax.holds(node, p.node) and p.script is function.frame.script
+    ]
+    if outer and (unknown := descends_into(outer[0], function, given)):
+        return unknown
+    if len(outer) >= limits.RECURSIVE_CALLS:
         return Unknown(f"it recurses over {limits.RECURSIVE_CALLS} calls deep", at.span, "limit")
     frame, body = enter(at, function, given), field(node, "body")
     if body.type != "statement_block":

@@ -23,7 +23,7 @@ from webmcp_lint.evaluate.core.terms import (
     options,
     present,
 )
-from webmcp_lint.evaluate.language import classes
+from webmcp_lint.evaluate.language import classes, relays
 from webmcp_lint.evaluate.language.calls import enter, targets
 from webmcp_lint.evaluate.language.components import instances
 from webmcp_lint.evaluate.language.dependence import callers_needed
@@ -40,8 +40,6 @@ from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable
 from webmcp_lint.source.script import Script
-
-_DEEPEST = 32
 
 
 def runs(
@@ -86,6 +84,11 @@ class _Search:
         self._pinned = pinned
         self._only = only
         self._open: list[Node] = []
+        # The runs of the functions further out, and how often recursion has ended a way.
+        self._further: dict[tuple[Node, frozenset[int]], list[Frame]] = {}
+        self._ended = 0
+        # The ways have multiplied, so from here down only a few are followed.
+        self._is_cut = False
 
     def frames(self, place: Place, needed: frozenset[int]) -> list[Frame]:
         script, node = place
@@ -114,7 +117,8 @@ class _Search:
             return self.frames(function, needed)
         if self._machine.is_rough and not self._machine.seeks_callers:
             raise NeedsCallersError(function.span)
-        if function.node in self._open or len(self._open) >= _DEEPEST:
+        if function.node in self._open or len(self._open) >= limits.WRAPPERS:
+            self._ended += 1
             unknown = Unknown("it is built by recursion", function.span.first_line(), "uncalled")
             return [self._machine.frame(function.script).bind(function.node, _by_others(unknown))]
 
@@ -125,7 +129,14 @@ class _Search:
             finally:
                 self._open.pop()
 
-        if self._pinned or self._open:
+        if self._open:
+            if (function.node, needed) in self._further:
+                return self._further[function.node, needed]
+            ended, found = self._ended, find()
+            if ended == self._ended:
+                self._further[function.node, needed] = found
+            return found
+        if self._pinned:
             return find()
         unknown = Unknown("it is defined in terms of itself", function.span.first_line())
         cycle = [self._machine.frame(function.script).bind(function.node, _by_others(unknown))]
@@ -162,11 +173,22 @@ class _Search:
         given = syntax.arguments(call) if use.kind == "call" and len(self._open) == 1 else []
         is_plain = given and use.value == syntax.callee(call)
         if self._only is not None and is_plain and all(n.type != "spread_element" for n in given):
-            values = given[self._only :][: None if _takes_rest(function.node) else 1]
+            values = given[self._only :][: None if relays.takes_any_number(function) else 1]
         values += [use.value] if use.value.type not in syntax.FUNCTIONS else []
         # Further out, any instance of the class stands for `this`.
         with_this = len(self._open) < 2
-        for frame in self.frames(use.place, needed | callers_needed(script, values, with_this)):
+        self._machine.allow_for(script.file.path)
+        frames = self.frames(use.place, needed | callers_needed(script, values, with_this))
+        if use.kind == "call":
+            frames = relays.without_repeats(frames, call, function)
+        if len(frames) > limits.LIKE_RUNS and (
+            self._is_cut or relays.have_multiplied(frames, call)
+        ):
+            self._is_cut = True
+            frames = relays.least_doubtful(frames, call)
+            yield from self._uncalled(function, needed, "too many ways lead to it", "lost")
+        self._machine.spend(len(frames), use.place.span)
+        for frame in frames:
             at = frame.at(call)
             if call.type == "new_expression" and use.kind == "call":
                 yield from _constructors(frame.value(call), function.node)
@@ -212,10 +234,6 @@ class _Search:
                     yield frame.bind(holder, Binding(this=this)).bind(
                         node, binding._replace(this=this)
                     )
-
-
-def _takes_rest(function: Node) -> bool:
-    return any(syntax.pattern_of(p).type == "rest_pattern" for p in syntax.parameters(function))
 
 
 def _by_others(arguments: Unknown) -> Binding:
