@@ -71,16 +71,18 @@ class Variable(NamedTuple):
 
 def lookup(script: Script, node: Node, name: str | None = None) -> Variable | None:
     """The declaration in the same file that the name at `node` refers to."""
-    name = name or script.text(node)
-    key = node.id, name
-    if key not in script.cache:
-        scope, found = _scope_around(script, node), None
-        while scope is not None and not (found := declared_in(script, scope).get(name)):
-            scope = _scope_around(script, scope)
-        script.cache[key] = found
-    own: Variable | None = script.cache[key]
+    key = (node.id, name) if name else node.id
+    own: Variable | None = script.cache.get(key)
     if own:
         return own
+    name = name or script.text(node)
+    if key not in script.cache:
+        scope = _scope_around(script, node)
+        while scope is not None and not (own := declared_in(script, scope).get(name)):
+            scope = _scope_around(script, scope)
+        script.cache[key] = own
+        if own:
+            return own
     outer = (declared_in(*place).get(name) for place in script.locals)
     return next(filter(None, outer), None) or top_level(script.siblings, name)
 

@@ -10,7 +10,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node, Parser, Range, Tree
 
-from webmcp_lint.model.spans import Span, decode
+from webmcp_lint.model.spans import Span
 from webmcp_lint.source.kinds import Language
 from webmcp_lint.source.placeholders import Masked
 from webmcp_lint.source.repairs import errors_in, repaired
@@ -107,7 +107,7 @@ class Script:
         return Span(self.file, node.start_byte, node.end_byte)
 
     def text(self, node: Node) -> str:
-        return decode(self.data[node.start_byte : node.end_byte])
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def mentions(self, word: bytes, node: Node | None = None) -> bool:
         start, end = node.byte_range if node else self.extent[1:]
@@ -140,26 +140,29 @@ class Script:
 
     def parent(self, node: Node) -> Node | None:
         # Node.parent descends from the root on every call, so each descent is remembered.
-        if node.id not in self._parents:
-            above = self.root
-            while above.id != node.id and (below := above.child_with_descendant(node)):
-                self._parents[below.id] = above
+        parents, key = self._parents, node.id
+        if key not in parents:
+            above, reached = self.root, self.root.id
+            while reached != key and (below := above.child_with_descendant(node)):
+                reached = below.id
+                parents[reached] = above
                 above = below
-        return self._parents.get(node.id)
+        return parents.get(key)
 
     def ancestors(self, node: Node) -> Iterator[Node]:
-        above = self.parent(node)
+        above, parent_of = self.parent(node), self._parents.get
         while above is not None:
             yield above
-            above = self._parents.get(above.id)
+            above = parent_of(above.id)
 
     def words(self, word: str, within: Node | None = None) -> Iterator[Node]:
         """The tokens that consist of exactly this word: names, keys and whole strings."""
         needle = word.encode("utf-8", "replace")
         start, end = within.byte_range if within else self.extent[1:]
         for offset in self._offsets(needle, start, end):
-            node = self.root.descendant_for_byte_range(offset, offset + len(needle))
-            if node and node.byte_range == (offset, offset + len(needle)):
+            place = offset, offset + len(needle)
+            node = self.root.descendant_for_byte_range(*place)
+            if node and node.byte_range == place:
                 yield node
 
     def _offsets(self, needle: bytes, start: int, end: int) -> Iterator[int]:

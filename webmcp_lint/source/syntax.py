@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -35,6 +36,9 @@ PROMISE_METHODS = ("then", "catch", "finally")
 OWNERS = FUNCTIONS | FIELDS
 JUMPS = frozenset(("return_statement", "throw_statement", "continue_statement", "break_statement"))
 
+_OWNERS_OF_THIS = OWNERS - {"arrow_function"} | {"class_static_block"}
+_TYPE = attrgetter("type")
+_CALLEES = {"call_expression": "function", "new_expression": "constructor"}
 _PATTERNS = frozenset(
     (
         *("object_pattern", "array_pattern", "pair_pattern", "rest_pattern"),
@@ -61,7 +65,7 @@ def parts(node: Node | None) -> list[Node]:
 
 
 def has_token(node: Node, token: str) -> bool:
-    return any(child.type == token for child in node.children)
+    return token in map(_TYPE, node.children)
 
 
 def unwrap(node: Node) -> Node:
@@ -99,8 +103,7 @@ def arguments(call: Node) -> list[Node]:
 
 
 def callee(call: Node) -> Node:
-    name = {"call_expression": "function", "new_expression": "constructor"}.get(call.type, "name")
-    return unwrap(field(call, name))
+    return unwrap(field(call, _CALLEES.get(call.type, "name")))
 
 
 def call_of(script: Script, node: Node) -> Node | None:
@@ -262,7 +265,19 @@ def pattern_of(parameter: Node) -> Node:
 
 
 def enclosing(script: Script, node: Node, types: Collection[str]) -> Node | None:
-    return next((above for above in script.ancestors(node) if above.type in types), None)
+    for above in script.ancestors(node):
+        if above.type in types:
+            return above
+    return None
+
+
+def owner_around(script: Script, node: Node) -> Node | None:
+    """The nearest function or class field, with which the node runs."""
+    key = "owner", node.id
+    if key not in script.cache:
+        script.cache[key] = enclosing(script, node, OWNERS)
+    owner: Node | None = script.cache[key]
+    return owner
 
 
 def function_around(script: Script, node: Node) -> Node:
@@ -275,7 +290,7 @@ def function_around(script: Script, node: Node) -> Node:
 
 
 def owner_of_this(script: Script, node: Node) -> Node | None:
-    return enclosing(script, node, OWNERS - {"arrow_function"} | {"class_static_block"})
+    return enclosing(script, node, _OWNERS_OF_THIS)
 
 
 def function_name(script: Script, function: Node) -> str | None:
@@ -363,8 +378,8 @@ def descendants(node: Node, skip: Collection[str] = ()) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        if current is node or current.type not in skip:
-            pending.extend(reversed(current.named_children))
+        if current.child_count and (current is node or current.type not in skip):
+            pending += current.named_children[::-1]
 
 
 def chain(node: Node, operators: Collection[str]) -> list[Node]:

@@ -81,7 +81,7 @@ class _Climb:
 
     def _from_call(self, call: Point, way: Way) -> None:
         script = call.script
-        owner = syntax.enclosing(*call.place, syntax.OWNERS) or script.root
+        owner = syntax.owner_around(*call.place) or script.root
         left = leaving(call, owner, way)
         if left is None:
             return

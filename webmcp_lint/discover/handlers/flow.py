@@ -49,10 +49,10 @@ class Source(NamedTuple):
     is_input: bool = False
 
     def moved(self, node: Node) -> "Source":
-        return self._replace(at=self.at.frame.around(node).at(node))
+        return Source(Point(self.at.frame.around(node), node), *self[1:])
 
     def under(self, *keys: str) -> "Source":
-        return self._replace(path=(*keys, *self.path))
+        return Source(self.at, (*keys, *self.path), *self[2:])
 
 
 class Flow:
@@ -64,13 +64,14 @@ class Flow:
     def sources(self, value: Point, through_calls: bool = True) -> list[Source]:
         """A call that is not known to keep its argument as it is ends the trail, as escapes do."""
         found, pending = [], [Source(value)]
+        machine, span = value.machine, value.span
         seen: set[tuple[Point, Path]] = set()
         while pending and len(seen) < limits.HANDLER_TRAIL:
             trail = pending.pop()
             trail = trail.moved(syntax.unwrap(trail.at.node))
-            if (trail.at, trail.path) not in seen:
-                seen.add((trail.at, trail.path))
-                value.machine.spend(1, value.span)
+            if (key := (trail.at, trail.path)) not in seen:
+                seen.add(key)
+                machine.spend(1, span)
                 ends = trail.is_input or (trail.at.node.type in syntax.CALLS and not through_calls)
                 earlier = None if ends else self._earlier(trail)
                 found += [trail] if earlier is None else []
@@ -209,19 +210,13 @@ def _last_assignment(use: Node, variable: Variable) -> Node | None:
 
 def _later_values(trail: Source, variable: Variable) -> list[Source] | None:
     """What is added to it after its start. None if it is replaced, perhaps by a safe value."""
-    script = variable.script
     found: list[Source] = []
     is_empty = variable.kind == "variable" and not variable.holder.child_by_field_name("value")
-    for use in references(variable):
-        target = syntax.member_on(script, use) or use
-        call, write = syntax.call_of(script, target), syntax.assignment_to(script, target)
-        key = syntax.member_name(script, target) or ANY_KEY
+    for use, key, write in _changes(variable):
         inside = trail._replace(path=trail.path[1:])
-        if call and key in _ADDING_METHODS:
-            found += map(inside.moved, syntax.arguments(call))
-        elif write is None or write.type not in syntax.ASSIGNMENTS:
-            continue
-        elif target != use:
+        if write.type not in syntax.ASSIGNMENTS:
+            found += map(inside.moved, syntax.arguments(write))
+        elif key is not None:
             if variable.kind == "parameter" and trail.path[:1] == (key,):
                 return None
             found += [inside.moved(field(write, "right"))] if _selects(trail.path, key) else []
@@ -233,6 +228,23 @@ def _later_values(trail: Source, variable: Variable) -> list[Source] | None:
         else:
             return None
     return found
+
+
+def _changes(variable: Variable) -> list[tuple[Node, str | None, Node]]:
+    """Each use that adds or assigns: the key that it goes through, and the call or assignment."""
+    script, cached = variable.script, ("changes", variable.node.id)
+    if cached not in script.cache:
+        found = []
+        for use in references(variable):
+            member = syntax.member_on(script, use)
+            key = (syntax.member_name(script, member) or ANY_KEY) if member else None
+            call = syntax.call_of(script, member) if member and key in _ADDING_METHODS else None
+            write = call or syntax.assignment_to(script, member or use)
+            if write and (call or write.type in syntax.ASSIGNMENTS):
+                found.append((use, key, write))
+        script.cache[cached] = found
+    changes: list[tuple[Node, str | None, Node]] = script.cache[cached]
+    return changes
 
 
 def _selects(path: Path, key: str) -> bool:

@@ -19,6 +19,7 @@ from webmcp_lint.evaluate import (
 from webmcp_lint.model import guesses, limits
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
+from webmcp_lint.source.script import Script
 
 # How a function comes to run.
 # call    the step above calls it
@@ -58,7 +59,7 @@ class Step:
             return syntax.callee(node)
         return syntax.unwrap(node.child_by_field_name("left") or syntax.field(node, "argument"))
 
-    @property
+    @cached_property
     def is_call(self) -> bool:
         return self.at.node.type in syntax.CALLS
 
@@ -80,8 +81,11 @@ class Step:
     @cached_property
     def record_keepers(self) -> list["Step"]:
         """The calls on its way that are named for logging or caching, apart from wrappers."""
-        calls = (step for step in self.chain[len(self.own.chain) - 1 :] if step.is_call)
-        return [call for call in calls if guesses.BOOKKEEPING.search(call.name)]
+        return [step for step in self.chain[len(self.own.chain) - 1 :] if step.keeps_records]
+
+    @cached_property
+    def keeps_records(self) -> bool:
+        return self.is_call and bool(guesses.BOOKKEEPING.search(self.name))
 
     @property
     def is_bookkeeping(self) -> bool:
@@ -130,10 +134,8 @@ class Walk:
         return not any(self._verdicts.leave_open(link.at) for link in in_helpers)
 
     def _function(self, function: Point, above: Step | None = None, way: Way = "call") -> None:
-        body = syntax.field(function.node, "body")
-        for node in () if body.type in syntax.OWNERS else syntax.descendants(body, syntax.OWNERS):
-            if node.type in _KINDS:
-                self._step(function.frame.at(node), function.node, above, way)
+        for node in _steps_in(*function.place):
+            self._step(function.frame.at(node), function.node, above, way)
 
     def _step(self, at: Point, function: Node, above: Step | None, way: Way) -> None:
         at.machine.spend(1, at.span)
@@ -151,6 +153,15 @@ class Walk:
             elif (function, inner.node) not in self._entered:
                 self._entered.add((function, inner.node))
                 self._function(inner, step, how)
+
+
+def _steps_in(script: Script, function: Node) -> list[Node]:
+    key, body = ("steps", function.id), syntax.field(function, "body")
+    if key not in script.cache:
+        inside = () if body.type in syntax.OWNERS else syntax.descendants(body, syntax.OWNERS)
+        script.cache[key] = [node for node in inside if node.type in _KINDS]
+    found: list[Node] = script.cache[key]
+    return found
 
 
 def _run_by(step: Step) -> Iterator[tuple[Point, Way]]:

@@ -68,14 +68,14 @@ def scopes_around(place: Place) -> Iterator[Node]:
     script, node = place
     while True:
         yield from (loop for loop, _ in reversed(loops_around(script, node)))
-        owner = syntax.enclosing(script, node, syntax.OWNERS)
+        owner = syntax.owner_around(script, node)
         if owner is None:
             return
         yield (node := owner)
 
 
 def owner_of(place: Place) -> Node:
-    return syntax.enclosing(*place, syntax.OWNERS) or place.script.root
+    return syntax.owner_around(*place) or place.script.root
 
 
 def moments(point: Point, home: Home) -> list[Moment]:

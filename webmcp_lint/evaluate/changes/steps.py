@@ -29,8 +29,11 @@ from webmcp_lint.evaluate.core.terms import (
 from webmcp_lint.evaluate.language import classes
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
+from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, is_field, parts
 
+_MAY_BE_NAMED = syntax.CLASSES | syntax.FUNCTIONS | {"enum_declaration"}
+_HOLD_MEMBERS = syntax.FIELDS | {"pair", "object"}
 _ONLY_READ = frozenset(
     (
         *("expression_statement", "if_statement", "while_statement", "do_statement", "program"),
@@ -43,33 +46,34 @@ _ONLY_READ = frozenset(
 
 
 def next_of(step: Step) -> Onward:
-    script, node, path = step.script, step.node, step.path
-    if node.type == "program":
+    script, node, path, _ = step.position
+    kind = node.type
+    if kind == "program":
         yield from exported_by_script(step)
         return
-    if node.type.endswith("_pattern") or _is_declared(step, node):
+    if kind.endswith("_pattern") or (kind == "identifier" and _is_declared(script, node)):
         yield from bound(step, script, node, path)
         return
-    if node.type in syntax.CLASSES or node.type == "object":
+    if kind in syntax.CLASSES or kind == "object":
         yield from _inside(step, node)
-    if node.type in (*syntax.CLASSES, *syntax.FUNCTIONS, "enum_declaration"):
-        name = node.child_by_field_name("name") if node.type != "method_definition" else None
+    if kind in _MAY_BE_NAMED:
+        name = node.child_by_field_name("name") if kind != "method_definition" else None
         variable = name and lookup(script, name)
         if variable and variable.holder == node:
             yield from read_through(step, variable, path)
     yield from _in_context(step)
 
 
-def _is_declared(step: Step, node: Node) -> bool:
-    variable = lookup(step.script, node) if node.type == "identifier" else None
-    return variable is not None and variable.node == node
+def _is_declared(script: Script, name: Node) -> bool:
+    variable = lookup(script, name)
+    return variable is not None and variable.node == name
 
 
 def _in_context(step: Step) -> Onward:
-    script, node, path = step.script, step.node, step.path
+    script, node, path, _ = step.position
     outer, above = syntax.in_context(script, node)
     kind = above.type
-    if kind in ("pair", "object", *syntax.FIELDS) or node.type == "method_definition":
+    if kind in _HOLD_MEMBERS or node.type == "method_definition":
         yield from _as_member(step, outer, above)
     elif kind == "array":
         yield from step.at(above, (ITEM, *path))
@@ -140,15 +144,22 @@ def _inside(step: Step, holder: Node) -> Onward:
         if owner and classes.holder_of(script, owner) == holder:
             is_own = not is_class or classes.is_static(owner)
             yield from step.at(token, step.path if is_own else of_instance)
-    for member in parts(holder) if not is_class else ():
-        name = field(member, "value") if member.type == "pair" else member
-        variable = lookup(script, name) if name.type in syntax.NAMES else None
-        if variable and variable.kind == "declaration":
-            yield from this_in(variable.script, variable.holder, step.path)
+    for function in _declared_members(script, holder) if not is_class else ():
+        yield from this_in(*function, step.path)
     if is_class and (heritage := classes.parent_class(holder)):
         for parent in present(step.machine.frame(script).attempt(heritage)):
             if isinstance(parent, Func):
                 yield Position(parent.frame.script, parent.node, step.path)
+
+
+def _declared_members(script: Script, literal: Node) -> list[Place]:
+    """The functions that an object takes by their names."""
+    key = "declared members", literal.id
+    if key not in script.cache:
+        values = (field(m, "value") if m.type == "pair" else m for m in parts(literal))
+        script.cache[key] = [value for value in values if value.type in syntax.NAMES]
+    variables = filter(None, (lookup(script, name) for name in script.cache[key]))
+    return [Place(v.script, v.holder) for v in variables if v.kind == "declaration"]
 
 
 def _as_member(step: Step, outer: Node, above: Node) -> Onward:

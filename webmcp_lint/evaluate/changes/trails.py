@@ -84,8 +84,12 @@ def _onward(machine: Machine, position: Position) -> list[Next]:
 
     def find() -> list[Next]:
         # An object that lies deep in another is not worth a search for each callback's source.
-        with machine.searching_callers(len(position.path) < _DEEP):
+        # Not `searching_callers`, as this is the most frequent step of all.
+        before, machine.seeks_callers = machine.seeks_callers, len(position.path) < _DEEP
+        try:
             found = list(next_of(Step(machine, position)))
+        finally:
+            machine.seeks_callers = before
         return [_shortened(step) if isinstance(step, Position) else step for step in found]
 
     return machine.once(machine.root.memo, position, find, [])

@@ -195,7 +195,7 @@ class Point(NamedTuple):
 
     @property
     def span(self) -> Span:
-        return self.frame.span(self.node)
+        return Span(self.frame.script.file, self.node.start_byte, self.node.end_byte)
 
     def member(self, base: Term, name: str) -> Term:
         return self.frame.machine.member(self, base, Prim(name, self.span))

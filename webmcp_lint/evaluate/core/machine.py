@@ -199,14 +199,15 @@ class Machine(ABC):
     def ask(self, work: Callable[[], Term]) -> Term:
         """A side question, such as whether a test holds. It is worth few steps, and no search."""
         was_cut_short, is_thorough, starved = self._is_cut_short, self.is_thorough, self._starved
+        sought_callers, self.seeks_callers = self.seeks_callers, False
         try:
-            with self.searching_callers(False):
-                found = self.attempt(work, limits.STEPS_PER_QUESTION)
-                if is_thorough and self._starved > starved and self._retries_left > 0:
-                    self._retries_left -= 1
-                    found = self.attempt(work, limits.STEPS_PER_WALK)
-                return found
+            found = self.attempt(work, limits.STEPS_PER_QUESTION)
+            if is_thorough and self._starved > starved and self._retries_left > 0:
+                self._retries_left -= 1
+                found = self.attempt(work, limits.STEPS_PER_WALK)
+            return found
         finally:
+            self.seeks_callers = sought_callers
             self._is_cut_short = was_cut_short or (self.is_rough and self._is_cut_short)
 
     def aside(self, work: Callable[[], T], script: Script) -> T | None:

@@ -227,7 +227,7 @@ def enter(at: Point | None, function: Func, given: Binding) -> Frame:
 
 def activation(at: Point) -> Binding | None:
     """The run of the function, or of the class's fields, that the point is in."""
-    owner = syntax.enclosing(at.script, at.node, syntax.OWNERS)
+    owner = syntax.owner_around(at.script, at.node)
     if owner and owner.type in syntax.FIELDS:
         owner = classes.holder_of(at.script, owner)
     return at.frame.env.find(owner) if owner else None

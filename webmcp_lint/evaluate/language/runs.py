@@ -92,7 +92,7 @@ class _Search:
 
     def frames(self, place: Place, needed: frozenset[int]) -> list[Frame]:
         script, node = place
-        owner = syntax.enclosing(script, node, syntax.OWNERS)
+        owner = syntax.owner_around(script, node)
         for scope in [
             *(loop for loop, _ in reversed(loops_around(script, node))),
             owner or script.root,

@@ -19,7 +19,7 @@ def runs_once(machine: Machine, place: Place, within: Node | None = None, depth:
     script, node = place
     if depth > _DEEPEST or any(guard.kind == "loop" for guard in guards(script, node)):
         return False
-    function = syntax.enclosing(script, node, syntax.OWNERS)
+    function = syntax.owner_around(script, node)
     if function == within:
         return within is not None or not script.is_instance
     if function is None or function.type not in syntax.FUNCTIONS:
