@@ -25,15 +25,21 @@ _ALIAS = re.compile(rb"= \(?(?:window\.)?" + _OWNER + rb"(?: as|;|\r?\n)")
 _LONGEST_CAST = 300
 LISTS_TOOLS = b".getTools"
 TRIAL_NAME = b"origin-trial"
+# Every marker but a library's has one of these, in any case.
+_STEMS = (b"tool", b"mcp", b"odelcontext", b"providecontext", TRIAL_NAME)
 
 
 class Markers:
     def __init__(self, libraries: Sequence[Library]) -> None:
         self.exports = sorted({marker_of(row) for row in libraries})
         self._common = [word for word in self.exports if b"mcp" not in word.lower()]
+        rare = (word.lower() for word in self._common if b"tool" not in word.lower())
+        self._stems = [*_STEMS, *rare]
 
     def in_file(self, path: str, data: bytes) -> bool:
         lowered = data.lower()
+        if not any(map(lowered.__contains__, self._stems)) and not is_json(path):
+            return False
         return self.of_the_api(path, data, lowered) or (
             not is_declaration(path)
             and (TRIAL_NAME in lowered or LISTS_TOOLS in data or may_invent_an_api(data, lowered))

@@ -9,6 +9,8 @@ _WORD = re.compile(rb"[A-Za-z0-9_$]+")
 _WORDS_ONLY = bytes(byte if _WORD.match(bytes([byte])) else 32 for byte in range(256))
 # Past this many scans of every file, one index of their words costs less.
 _SCANS_BEFORE_INDEX = 40
+# Most searches have one of these, and few files do.
+_STEMS = (b"mcp", b"Context", b"Tool", b"tool")
 
 
 class Searches:
@@ -25,6 +27,9 @@ class Searches:
         # What was found before the latest edits, and the files that they were made in.
         self._earlier: dict[bytes, list[str]] = {}
         self._edited: set[str] = set()
+        # Each file's text, and the files that have each stem.
+        self._texts: dict[str, bytes] = {}
+        self._with_stem: dict[bytes, list[str]] = {}
 
     def having(self, needle: bytes) -> list[str]:
         if self._revision != self._store.memo.revision:
@@ -37,6 +42,7 @@ class Searches:
         edits = self._store.edits.items()
         self._edited = {path for path, at in edits if at > self._revision and path in self._paths}
         self._earlier, self._found = self._found, {}
+        self._texts, self._with_stem = {}, {}
         self._revision = self._store.memo.revision
 
     def _search(self, needle: bytes) -> list[str]:
@@ -44,14 +50,25 @@ class Searches:
         if known is not None:
             if all(self._has(path, needle) == (path in known) for path in self._edited):
                 return known
-        self._scans += 1
-        if self._index is None and self._scans > _SCANS_BEFORE_INDEX:
-            self._index = self._build_index()
-        candidates: Iterable[str] = self._paths
+        return sorted(path for path in self._candidates(needle) if self._has(path, needle))
+
+    def _candidates(self, needle: bytes) -> Iterable[str]:
+        if self._index is None:
+            if stem := next((stem for stem in _STEMS if stem in needle), None):
+                if stem not in self._with_stem:
+                    self._with_stem[stem] = self._scan(stem)
+                return self._with_stem[stem]
+            if self._scans >= _SCANS_BEFORE_INDEX:
+                self._index = self._build_index()
         if self._index is not None and (words := _WORD.findall(needle)):
             indexed = min((self._index.get(word, []) for word in words), key=len)
-            candidates = {*indexed, *filter(self._paths.__contains__, self._store.edits)}
-        return sorted(path for path in candidates if self._has(path, needle))
+            return {*indexed, *filter(self._paths.__contains__, self._store.edits)}
+        return self._scan(needle)
+
+    def _scan(self, text: bytes) -> list[str]:
+        self._scans += 1
+        self._texts = self._texts or {path: self._store.data(path) for path in self._paths}
+        return [path for path, data in self._texts.items() if text in data]
 
     def _has(self, path: str, needle: bytes) -> bool:
         data = self._store.data(path)

@@ -235,8 +235,8 @@ class KeyReaders:
             return
         given = syntax.arguments(call)
         if name in ("then", "catch", "finally") or (path[0] == ITEM and name in collections.KNOWN):
-            callbacks = self._values(script, given[0]) if given else []
-            if name in collections.CALLING and not all(map(_is_followed, callbacks)):
+            is_calling = given and name in collections.CALLING
+            if is_calling and not all(map(_is_followed, self._values(script, given[0]))):
                 yield Sight("unknown", place)
         elif name == "hasOwnProperty" and given:
             yield from self._by_key(place, given[0], path[0]) if len(path) == 1 else ()
