@@ -54,7 +54,9 @@ def received_at(machine: Machine, site: Site) -> list[Received]:
     found: list[Received] = []
 
     def search() -> None:
-        for frame in runs_of(machine, site.place, values):
+        frames = runs_of(machine, site.place, values)
+        machine.allow_for_tools(len(frames))
+        for frame in frames:
             at = frame.at(call)
             if how_likely := likelihood(at):
                 found.extend(_in_run(at, site, how_likely))
@@ -77,6 +79,7 @@ def _in_run(at: Point, site: Site, how_likely: Likelihood) -> Iterator[Received]
         return
     is_list = is_each or site.method == PROVIDE or (library and library.shape == "list")
     listed = at.items(term) if is_list else Arr([term], term.span)
+    at.machine.allow_for_tools(len(listed.items) if is_list else 0)
     for position, item in enumerate(listed.items):
         is_doubtful = isinstance(item, terms.Possible) and how_likely == "exact"
         for option in terms.options(item):

@@ -60,9 +60,9 @@ class Machine(ABC):
         self.spare_steps = limits.SPARE_STEPS
         # The steps and the spare steps that are left for the walks of this file's handlers.
         self._for_advice = limits.STEPS_FOR_ADVICE, limits.SPARE_STEPS
-        # The steps that work with a budget of its own has given back, the count at which the
-        # file in hand has had enough, and the files whose size that allows for.
-        self._given_back, self._file_deadline = 0, math.inf
+        # The steps that only a file's budget counts, the sum at which the file in hand has had
+        # enough, and the files whose size that allows for.
+        self._other_steps, self._file_deadline = 0, math.inf
         self._allowed_for: set[str] = set()
         # Code with syntax errors that a value came from.
         self.damaged: list[Place] = []
@@ -132,13 +132,17 @@ class Machine(ABC):
 
     @property
     def _spent(self) -> int:
-        return self.steps + self._given_back
+        return self.steps + self._other_steps
 
     def allow_for(self, path: str) -> None:
         """The job includes this file, as it holds a tool or a caller."""
         if path not in self._allowed_for:
             self._allowed_for.add(path)
             self._file_deadline += limits.STEPS_PER_BYTE * len(self.project.data(path))
+
+    def allow_for_tools(self, count: int) -> None:
+        """A short file may make many, in a loop."""
+        self._file_deadline += limits.STEPS_PER_TOOL * count
 
     def allow_a_glance(self) -> None:
         """A plain registration is still read after another has used up the file's steps."""
@@ -154,13 +158,18 @@ class Machine(ABC):
             yield
         finally:
             self._for_advice = end - self.steps, self.spare_steps
-            self._given_back += self.steps - before[0]
+            self._other_steps += self.steps - before[0]
             self.steps, self.deadline, self.spare_steps = before
 
     def spend(self, steps: int, span: Span) -> None:
         self.steps += steps
         if self.steps > self.deadline:
             raise LimitError("it takes too many steps to evaluate", span)
+
+    def spend_on_file(self, steps: int) -> None:
+        self._other_steps += steps
+        if self.steps + self._other_steps > self._file_deadline:
+            raise FileLimitError
 
     def scripts_in(self, path: str) -> list[Script]:
         """The scripts of a file that a search has picked. Parsing counts against minor work."""
@@ -171,8 +180,7 @@ class Machine(ABC):
 
     def on_budget(self, steps: int, work: Callable[[], T]) -> T:
         """Do work in at most this many steps, which also count against the work around it."""
-        if self.steps + self._given_back > self._file_deadline:
-            raise FileLimitError
+        self.spend_on_file(0)
         outer = self.deadline
         self.deadline = min(outer, self.steps + steps)
         try:
@@ -237,7 +245,7 @@ class Machine(ABC):
             self.spare_steps -= spent if is_minor else 0
             kept = spent if is_spent else spent // 50
             self.steps = steps + kept
-            self._given_back += spent - kept
+            self._other_steps += spent - kept
             self.deadline, self._is_aside, self.is_minor = deadline, was_aside, was_minor
 
     @contextmanager

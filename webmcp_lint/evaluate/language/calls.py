@@ -246,11 +246,9 @@ def _returned(at: Point, function: Func, given: Binding) -> Term:
     node = function.node
     if syntax.has_token(node, "*"):
         return Unknown("a generator yields it at run time", function.span.first_line())
-    outer = [
-        p
-        for p in call_chain(at)
-        if syntax.holds(node, p.node) and p.script is function.frame.script
-    ]
+    chain, script = list(call_chain(at)), function.frame.script
+    at.machine.spend_on_file(len(chain) // 4)
+    outer = [link for link in chain if link.script is script and syntax.holds(node, link.node)]
     if outer and (unknown := descends_into(outer[0], function, given)):
         return unknown
     if len(outer) >= limits.RECURSIVE_CALLS:

@@ -1,6 +1,6 @@
 """Wrappers that each call the next more than once, so that the ways down multiply."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from tree_sitter import Node
 
@@ -27,15 +27,7 @@ def without_repeats(frames: list[Frame], call: Node, called: Place) -> list[Fram
     taken = (
         None if takes_any_number(called) or not is_direct else len(syntax.parameters(called.node))
     )
-    groups: dict[Hashable, list[Frame]] = {}
-    for frame in frames:
-        groups.setdefault(_given(frame.at(call), taken), []).append(frame)
-    kept = {
-        frame
-        for group in groups.values()
-        for frame in (least_doubtful(group, call) if len(group) > limits.LIKE_RUNS else group)
-    }
-    return [frame for frame in frames if frame in kept]
+    return _few_of_each(frames, call, lambda at: _given(at, taken))
 
 
 def have_multiplied(frames: list[Frame], call: Node) -> bool:
@@ -51,8 +43,18 @@ def have_multiplied(frames: list[Frame], call: Node) -> bool:
     return len(frames) > limits.LIKE_RUNS * len(calls) * len(rounds)
 
 
-def least_doubtful(frames: list[Frame], call: Node) -> list[Frame]:
-    return sorted(frames, key=lambda run: _doubt(run.at(call)))[: limits.LIKE_RUNS]
+def few_from_each_start(frames: list[Frame], call: Node) -> list[Frame]:
+    return _few_of_each(frames, call, lambda at: list(call_chain(at))[-1])
+
+
+def _few_of_each(frames: list[Frame], call: Node, key: Callable[[Point], Hashable]) -> list[Frame]:
+    groups: dict[Hashable, list[Frame]] = {}
+    for frame in frames:
+        groups.setdefault(key(frame.at(call)), []).append(frame)
+    dropped: set[Frame] = set()
+    for group in (group for group in groups.values() if len(group) > limits.LIKE_RUNS):
+        dropped.update(sorted(group, key=lambda run: _doubt(run.at(call)))[limits.LIKE_RUNS :])
+    return [frame for frame in frames if frame not in dropped]
 
 
 def takes_any_number(function: Place) -> bool:

@@ -41,6 +41,9 @@ from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable
 from webmcp_lint.source.script import Script
 
+# To enter a function takes about as long as to evaluate this many expressions.
+_STEPS_PER_RUN = 4
+
 
 def runs(
     machine: Machine, place: Place, values: list[Node], pinned: Mapping[int, Env] | None = None
@@ -179,15 +182,15 @@ class _Search:
         with_this = len(self._open) < 2
         self._machine.allow_for(script.file.path)
         frames = self.frames(use.place, needed | callers_needed(script, values, with_this))
+        self._machine.spend_on_file(_STEPS_PER_RUN * len(frames))
         if use.kind == "call":
             frames = relays.without_repeats(frames, call, function)
-        if len(frames) > limits.LIKE_RUNS and (
-            self._is_cut or relays.have_multiplied(frames, call)
-        ):
-            self._is_cut = True
-            frames = relays.least_doubtful(frames, call)
-            yield from self._uncalled(function, needed, "too many ways lead to it", "lost")
-        self._machine.spend(len(frames), use.place.span)
+        if self._is_cut or relays.have_multiplied(frames, call):
+            few = relays.few_from_each_start(frames, call)
+            if len(few) < len(frames) and not self._is_cut:
+                self._is_cut = True
+                yield from self._uncalled(function, needed, "too many ways lead to it", "lost")
+            frames = few
         for frame in frames:
             at = frame.at(call)
             if call.type == "new_expression" and use.kind == "call":

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from webmcp_lint.evaluate.core.frames import Place, Point
 from webmcp_lint.evaluate.core.machine import Cell, Machine
 from webmcp_lint.evaluate.core.terms import (
@@ -79,18 +81,25 @@ def global_value(at: Point, name: str) -> Term:
 def _copied_to_window(at: Point, name: str) -> Iterator[Term]:
     """By `Object.assign(window, { name })`."""
     machine = at.machine
-    paths = sharing_globals(machine, at.script, name)
+    key = "copied to window", at.script.file.path, name
+    if key not in machine.root.memo:
+        machine.root.memo[key] = list(_assigned_literals(machine, at.script, name))
+    for target, literal in machine.root.memo[key]:
+        frame = machine.frame(literal.script)
+        if is_global_object(frame.ask(target)):
+            yield from present(frame.at(literal.node).member(frame.value(literal.node), name))
+
+
+def _assigned_literals(machine: Machine, reader: Script, name: str) -> Iterator[tuple[Node, Place]]:
+    """Each literal with the name that is given to `Object.assign`, after a name of `window`."""
+    paths = sharing_globals(machine, reader, name)
     for script in machine.project.scripts_naming("Object.assign", paths):
         for member in syntax.members_named(script, "assign"):
-            call, frame = syntax.call_of(script, member), machine.frame(script)
+            call = syntax.call_of(script, member)
             target, *sources = syntax.arguments(call) if call else [member]
-            literals = (
-                node for node in sources if node.type == "object" and any(script.words(name, node))
-            )
-            for node in literals:
-                is_ours = script.text(syntax.unwrap(target)) in _GLOBAL_OBJECTS
-                if is_ours and is_global_object(frame.ask(target)):
-                    yield from present(frame.at(node).member(frame.value(node), name))
+            for node in sources if script.text(syntax.unwrap(target)) in _GLOBAL_OBJECTS else ():
+                if node.type == "object" and any(script.words(name, node)):
+                    yield target, Place(script, node)
 
 
 def _unless_a_flag(term: Term) -> Term:

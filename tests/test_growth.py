@@ -1,0 +1,120 @@
+"""Code whose ways multiply is read, or is said not to be. benchmarks/scaling.py times it."""
+
+import pytest
+from helpers import definition, register
+
+LAST = "function f0(t) { document.modelContext.registerTool(t).catch(report); }\n"
+
+
+def wrappers(body, count=40, last=LAST):
+    """`NEXT` in the body stands for the wrapper below."""
+    bodies = (body.replace("NEXT", f"f{n}") for n in range(count))
+    return last + "".join(f"function f{n}(t) {{ {code} }}\n" for n, code in enumerate(bodies, 1))
+
+
+def lint(project, code):
+    project.write({"package.json": "{}", "a.js": code})
+    names = sorted(tool["name"] for tool in project.json("list")["tools"])
+    return names, {f["rule"]: f["message"] for f in project.json()["findings"]}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (on()) NEXT(t); else NEXT(t);",
+        "if (on()) NEXT(t, { quiet: true }); else NEXT(t);",
+        "console.log(t.name); try { NEXT(t); } catch { NEXT(t); }",
+    ],
+)
+def test_wrappers_that_hand_a_tool_on_in_both_branches(project, body):
+    assert lint(project, wrappers(body) + f"f40({definition()});") == (["hold_book"], {})
+
+
+def test_wrappers_that_hand_it_on_twice_repeat_it(project):
+    _, findings = lint(project, wrappers("NEXT(t); NEXT(t);") + f"f40({definition()});")
+    assert list(findings) == ["duplicate-name"]
+
+
+def test_each_tool_comes_through_them(project):
+    names = [f"hold_book_{n}" for n in range(10, 20)]
+    calls = "".join(f"f12({definition(name)});" for name in names)
+    assert lint(project, wrappers("if (on()) NEXT(t); else NEXT(t);", 12) + calls)[0] == names
+
+
+def test_the_one_way_that_is_taken_is_kept_among_many(project):
+    branches = "".join(f"if (MODE === {n}) NEXT(t);" for n in range(20))
+    code = f"const MODE = 19;{wrappers(branches, 3)}f3({definition('a b')});"
+    project.write({"a.js": code})
+    assert [(f["rule"], f["severity"]) for f in project.json()["findings"]] == [
+        ("invalid-name", "error")
+    ]
+
+
+def test_a_wrapper_that_renames_its_tool_gives_every_name(project):
+    names = [f"hold_book_{n}" for n in range(10, 30)]
+    body = "".join(f"rename(t, '{name}'); f2(t);" for name in names)
+    code = wrappers("NEXT(t);", 2) + "function rename(t, name) { t.name = name; }"
+    assert lint(project, f"{code} function all(t) {{ {body} }} all({definition()});")[0] == names
+
+
+def test_wrappers_that_copy_it_are_followed_in_part_and_say_so(project):
+    code = wrappers("if (on()) NEXT({ ...t }); else NEXT({ ...t });", 20)
+    names, findings = lint(project, f"{code} f20({definition()}); f20({definition('lend_book')});")
+    assert names == ["hold_book", "lend_book"]
+    assert "too many ways" in findings["unresolved-definition"]
+
+
+def test_a_table_of_verbs_and_nouns_is_not_taken_for_such_wrappers(project):
+    verbs = "".join(f"offer(`verb{n}_${{noun}}`);" for n in range(16))
+    tool = "{ name, description: 'Do it to them.', execute: () => 1 }"
+    code = f"const offer = (name) => document.modelContext.registerTool({tool});"
+    code += f"function each(noun) {{ {verbs} }}" + "".join(f"each('noun{n}');" for n in range(16))
+    assert len(lint(project, code)[0]) == 256
+
+
+def test_a_short_loop_may_make_thousands_of_tools(project):
+    tool = "{ name: `shelf_${n}`, description: `List shelf ${n}.`, execute: () => books(n) }"
+    code = f"{LAST} for (let n = 0; n < 3000; n++) f0({tool});"
+    project.write({"a.js": code})
+    summary = project.json("list")["summary"]
+    assert (summary["tools"], summary["unresolved"]) == (3000, 0)
+
+
+def test_a_file_has_one_budget_for_all_its_registrations(project):
+    body = "if (on()) return NEXT(t); else return NEXT(t);"
+    code = wrappers(body, last="const f0 = (t) => t;")
+    code += f"await document.modelContext.registerTool(f40({definition()}));\n" * 30
+    project.write({"a.js": code + register("a b"), "b.js": register("c d")})
+    findings = project.json()["findings"]
+    assert sum("too many steps" in f["message"] for f in findings) == 30
+    assert [f["file"] for f in findings if f["rule"] == "invalid-name"] == ["a.js", "b.js"]
+
+
+COPY = """function copy(node, depth) {
+  const out = { type: node.type };
+  if (node.items) out.items = copy(node.items, depth + 1);
+  for (const key of Object.keys(node.properties ?? {})) {
+    out.properties ??= {};
+    out.properties[key] = copy(node.properties[key], depth + 1);
+  }
+  return out;
+}"""
+
+
+def test_a_recursive_copy_of_a_fetched_schema_is_past_no_limit(project):
+    fetched = "const fetched = await (await fetch('/schema.json')).json();"
+    names, findings = lint(
+        project, COPY + fetched + register(more="inputSchema: copy(fetched, 0),")
+    )
+    assert names == ["hold_book"]
+    assert "unresolved-definition" not in findings
+
+
+def test_known_data_drives_a_recursion_beside_an_unknown_argument(project):
+    code = """const nest = (node, seen) =>
+      node.items ? { type: "array", items: nest(node.items, seen.next) } : { type: node.type };
+    const list = { items: { items: { type: "string" } } };"""
+    schema = "inputSchema: { type: 'object', properties: { q: nest(list, given()) } },"
+    project.write({"a.js": code + register(more=schema)})
+    (tool,) = project.json("list")["tools"]
+    assert tool["inputSchema"]["properties"]["q"]["items"]["items"] == {"type": "string"}
