@@ -2,8 +2,11 @@
 
 import json
 import re
+from xml.etree import ElementTree
 
+import cmarkgfm
 import pytest
+from cmarkgfm.cmark import Options
 from helpers import ROOT, register
 from ruamel.yaml import YAML
 
@@ -121,11 +124,19 @@ def test_diff_against_a_saved_list(project, before, after, kinds):
     assert done.returncode == int(kinds in (["breaking"], ["safety"]))
 
 
-def test_markdown_keeps_linted_text_as_text(project):
-    project.write({"a.js": register("a|b`<img src=x> @team")}).commit().write({"a.js": ""})
-    row = project.run("diff", "HEAD", "--format", "markdown").stdout.splitlines()[-1]
-    assert row.startswith("| **breaking** |")
-    assert (row.count("|"), "<img" in row, "@team" in row) == (5, False, False)
+@pytest.mark.parametrize("text", ["a|b`<img src=x> @team", "www.a.example", "me@a.example"])
+def test_markdown_keeps_linted_text_as_text(project, text):
+    def taking(*names):
+        return with_input(f"properties: {json.dumps({name: {} for name in names})}")
+
+    project.write({"a.js": register(text) + taking(f"` {text} `")}).commit()
+    report = project.write({"a.js": taking()}).run("diff", "HEAD", "--format", "markdown").stdout
+    html = cmarkgfm.github_flavored_markdown_to_html(report, Options.CMARK_OPT_UNSAFE)
+    body = ElementTree.fromstring(f"<main>{html}</main>").find("table/tbody")
+    assert {element.tag for element in body.iter()} == {"tbody", "tr", "td", "strong", "code"}
+    assert {row[1][0].text for row in body} == {text, "hold_book"}
+    # GitHub looks for mentions after parsing, but never inside code.
+    assert "@" not in re.sub("<code>.*?</code>", "", html)
 
 
 def test_a_shallow_clone_is_told_how_to_fetch(project):

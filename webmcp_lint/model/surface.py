@@ -27,6 +27,7 @@ from webmcp_lint.model.values import (
 ToolKind = Literal["script", "library", "form", "exported", "inferred"]
 CallShape = Literal["positional", "array", "detached", "empty"]
 SEEN_BY_AGENT = ("name", "title", "description", "inputSchema", "outputSchema", "annotations")
+LONGEST_WORDING = 10_000
 
 
 class Registration(NamedTuple):
@@ -75,6 +76,11 @@ class Tool(NamedTuple):
     @property
     def description(self) -> str | None:
         return text_of(self.definition.get("description"))
+
+    @property
+    def wording(self) -> str:
+        """As much of the description as the rules that weigh its words read."""
+        return (self.description or "")[:LONGEST_WORDING]
 
     @property
     def input_schema(self) -> Value | None:

@@ -8,7 +8,7 @@ from click import style
 from webmcp_lint.engine.changes import KINDS, UNNAMED, Comparison
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.model.parts import in_words
-from webmcp_lint.report.plain import counted, json_text, markdown, printable
+from webmcp_lint.report.plain import counted, json_text, markdown_code, markdown_prose, printable
 
 _COLOURS = {
     "breaking": "red",
@@ -87,18 +87,26 @@ def as_markdown(found: Comparison) -> str:
     changes = [
         (
             f"**{c.kind}**" if c.fails else c.kind,
-            _code(c.tool),
-            markdown(c.message),
+            markdown_code(c.tool),
+            markdown_prose(c.message),
             _where(c._asdict()),
         )
         for c in found.changes
     ]
     partial = [
-        (_code(tool["tool"] or UNNAMED), markdown("; ".join(_reasons(tool))), _where(tool))
+        (
+            markdown_code(tool["tool"] or UNNAMED),
+            markdown_prose("; ".join(_reasons(tool))),
+            _where(tool),
+        )
         for tool in found.partial
     ]
-    unread = [(_where(place), markdown(_why_unread(place))) for place in found.unresolved]
-    blocks = ["## WebMCP tools", _tally(found), *(markdown(f"Note: {n}") for n in found.notes)]
+    unread = [(_where(place), markdown_prose(_why_unread(place))) for place in found.unresolved]
+    blocks = [
+        "## WebMCP tools",
+        _tally(found),
+        *(markdown_prose(f"Note: {n}") for n in found.notes),
+    ]
     if changes:
         blocks.append(_table(("Kind", "Tool", "Change", "Where"), *changes))
     if partial:
@@ -108,16 +116,14 @@ def as_markdown(found: Comparison) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _code(text: str) -> str:
-    return markdown(f"`{text}`")
-
-
 def _where(place: Json) -> str:
-    return _code(f"{place['file']}:{place['line']}")
+    return markdown_code(f"{place['file']}:{place['line']}")
 
 
 def _table(*rows: tuple[str, ...]) -> str:
-    heading, *body = (f"| {' | '.join(row)} |" for row in rows)
+    # A pipe ends a cell even inside a code span.
+    cells = ([cell.replace("|", "\\|") for cell in row] for row in rows)
+    heading, *body = (f"| {' | '.join(row)} |" for row in cells)
     return "\n".join([heading, "|" + "---|" * len(rows[0]), *body])
 
 

@@ -1,6 +1,7 @@
 """What a form's fields are for, judged from their markup and their words. English only."""
 
 import re
+from collections.abc import Sequence
 
 from webmcp_lint.model.forms import Field
 from webmcp_lint.model.surface import Tool
@@ -8,44 +9,39 @@ from webmcp_lint.rules.wording.consequences import irreversible
 from webmcp_lint.rules.wording.secrets import secret_in
 from webmcp_lint.rules.words import words_of
 
-_TRAP = re.compile(
-    r"\b(?:honey ?pot|honey|hp|gotcha|bot ?(?:check|field|trap)?|(?:anti|no)? ?spam)\b"
+_TRAP = r"\b(?:honey ?pot|honey|hp|gotcha|bot ?(?:check|field|trap)?|(?:anti|no)? ?spam)\b"
+_LEAVE_EMPTY = (
+    r"(?i)\b(?:leave|keep|stay|remain|be|left)\b.{0,30}\b(?:empty|blank)\b"
+    r"|\b(?:do not|don.t|never) (?:fill|complete)"
 )
-_LEAVE_EMPTY = re.compile(
-    r"\b(?:leave|keep|stay|remain|be|left)\b.{0,30}\b(?:empty|blank)\b"
-    r"|\b(?:do not|don.t|never) (?:fill|complete)",
-    re.IGNORECASE,
-)
-_CARD = re.compile(
+_CARD = (
     r"\b(?:cv[cv]2?|csc|(?:card|cc) ?(?:number|num|no|exp\w*|code|security)|(?:credit|debit) card"
     r"|security code|mm yy(?:yy)?)\b"
 )
-_CARD_DATE = re.compile(r"\bexp(?:iry|iration|ires)?\b")
-_OTHER_CARD = re.compile(r"\b(?:gift|loyalty|library|member\w*|playing|id)\b")
+_CARD_DATE = r"\bexp(?:iry|iration|ires)?\b"
+_OTHER_CARD = r"\b(?:gift|loyalty|library|member\w*|playing|id)\b"
 
 
 def is_spam_trap(field: Field) -> bool:
     """Words count only beside markup that hides the field."""
     if field.hiding is None:
         return False
-    is_named_so = bool(_TRAP.search(_words(field)))
+    is_named_so = bool(re.search(_TRAP, _words(field)))
     if field.instruction is not None:
         # Otherwise it may be hidden as it is meant for agents alone.
-        return is_named_so or bool(_LEAVE_EMPTY.search(field.instruction))
-    return field.hiding == "trap" or is_named_so or bool(_LEAVE_EMPTY.search(field.wording))
+        return is_named_so or bool(re.search(_LEAVE_EMPTY, field.instruction))
+    return field.hiding == "trap" or is_named_so or bool(re.search(_LEAVE_EMPTY, field.wording))
 
 
 def is_told_to_leave(field: Field) -> bool:
     """Its `toolparamdescription` says so, or says something that cannot be read."""
     text = field.instruction
-    return text is not None and bool(not text or _LEAVE_EMPTY.search(text))
+    return text is not None and bool(not text or re.search(_LEAVE_EMPTY, text))
 
 
-def is_card_field(field: Field, tool: Tool) -> bool:
-    if _names_card(field):
-        return True
-    others = tool.form.fields if tool.form else ()
-    return bool(_CARD_DATE.search(_words(field))) and any(map(_names_card, others))
+def card_fields(fields: Sequence[Field]) -> set[Field]:
+    named = set(filter(_names_card, fields))
+    return named | {field for field in fields if named and re.search(_CARD_DATE, _words(field))}
 
 
 def is_secret(field: Field) -> bool:
@@ -63,7 +59,7 @@ def autosubmit_risk(tool: Tool) -> str | None:
 
 def _names_card(field: Field) -> bool:
     words = _words(field)
-    is_named_so = _CARD.search(words) and not _OTHER_CARD.search(words)
+    is_named_so = re.search(_CARD, words) and not re.search(_OTHER_CARD, words)
     return bool(is_named_so or re.search(r"\bcc-", field.autocomplete))
 
 

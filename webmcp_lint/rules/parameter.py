@@ -1,5 +1,8 @@
 """One parameter of a tool, as the rules about its wording and its keywords see it."""
 
+from collections import defaultdict
+from collections.abc import Set
+from itertools import islice
 from typing import NamedTuple
 
 from webmcp_lint.model.spans import Span
@@ -23,11 +26,16 @@ from webmcp_lint.rules.prose.text import LONGEST, plain
 from webmcp_lint.rules.schemas import KEYWORDS, UNIONS, Subschema, parameters, types_of
 from webmcp_lint.rules.words import words_of
 
+# How many of the other properties of its object are set beside a parameter.
+_MOST_SIBLINGS = 200
+
 
 class Parameter(NamedTuple):
     tool: Tool
     found: Subschema
     member: Member
+    # In a form: the types of the fields that have its name.
+    field_types: Set[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -59,7 +67,8 @@ class Parameter(NamedTuple):
 
     @property
     def siblings(self) -> list[str]:
-        return [name for name in members_of(self.holder.get("properties")) if name != self.name]
+        names = islice(members_of(self.holder.get("properties")), _MOST_SIBLINGS)
+        return [name for name in names if name != self.found.name]
 
     @property
     def is_top_level(self) -> bool:
@@ -95,8 +104,7 @@ class Parameter(NamedTuple):
     @property
     def requirement(self) -> Value | None:
         """Its entry in `required`."""
-        names = items_of(self.holder.get("required"))
-        return next((item for item in names if text_of(item) == self.name), None)
+        return self.found.requirement
 
     @property
     def is_read_whole(self) -> bool:
@@ -127,8 +135,11 @@ def parameters_of(tool: Tool, context: Context) -> list[Parameter]:
     if key not in context.memo:
         fields = tool.form.fields if tool.form else ()
         faulty = {f.name for f in fields if is_spam_trap(f) or f.is_described_amiss}
+        types = defaultdict(set)
+        for field in fields:
+            types[field.name].add(field.type)
         context.memo[key] = [
-            Parameter(tool, found, member)
+            Parameter(tool, found, member, types.get(found.name, frozenset()))
             for found, member in parameters(tool, context)
             if found.name and found.name not in faulty
         ]

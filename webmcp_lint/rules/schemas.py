@@ -50,6 +50,8 @@ class Subschema(NamedTuple):
     # For a property: its name, and its entry in `properties`.
     name: str = ""
     member: Member | None = None
+    # Its entry in the parent's `required`.
+    requirement: Value | None = None
 
     @property
     def label(self) -> str:
@@ -156,13 +158,19 @@ def _walk(current: Subschema) -> Iterator[Subschema]:
     yield current
     for keyword, member in current.schema.members.items():
         takes = KEYWORDS.get(keyword, "")
-        children: list[tuple[Value, str, Member | None]] = []
         if keyword == "properties":
-            children = [(m.value, name, m) for name, m in members_of(member.value).items()]
-        elif takes == "an object of schemas":
-            children = [(m.value, "", None) for m in members_of(member.value).values()]
+            yield from _walk_properties(current, member.value)
         elif "schema" in takes:
-            children = [(item, "", None) for item in items_of(member.value) or [member.value]]
-        for value, name, entry in children:
-            if isinstance(value, Object):
-                yield from _walk(Subschema(value, current.root, current, keyword, name, entry))
+            is_map = takes == "an object of schemas"
+            named = [inner.value for inner in members_of(member.value).values()]
+            for value in named if is_map else items_of(member.value) or [member.value]:
+                if isinstance(value, Object):
+                    yield from _walk(Subschema(value, current.root, current, keyword))
+
+
+def _walk_properties(holder: Subschema, properties: Value) -> Iterator[Subschema]:
+    required = {text_of(item): item for item in reversed(items_of(holder.schema.get("required")))}
+    for name, member in members_of(properties).items():
+        if isinstance(member.value, Object):
+            place = holder.root, holder, "properties", name, member, required.get(name)
+            yield from _walk(Subschema(member.value, *place))

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 
 from webmcp_lint.model.intents import ByHand, Intent, Keyword, SetKeywords
 from webmcp_lint.model.spans import Span
+from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Object
 from webmcp_lint.rules.base import Context
 from webmcp_lint.rules.parameter import Parameter
-from webmcp_lint.rules.schemas import subschemas
+from webmcp_lint.rules.schemas import Subschema, subschemas
 from webmcp_lint.rules.words import listed
 
 _ZOD_FORMATS = {
@@ -94,11 +95,13 @@ def intent_to_set(
 
 
 def _may_be_shared(parameter: Parameter, context: Context) -> bool:
-    schema, users = parameter.schema, _users(context)
+    schema = parameter.schema
     if not (parameter.member.span.contains(schema.span) or parameter.description):
         return True
     # A copy made with a spread is another object, but has the same `type`.
-    return any(len(users[span]) > 1 for span in _parts(schema) if schema.span.contains(span))
+    return any(
+        _has_several_uses(span, context) for span in _parts(schema) if schema.span.contains(span)
+    )
 
 
 def _parts(schema: Object) -> list[Span]:
@@ -106,18 +109,28 @@ def _parts(schema: Object) -> list[Span]:
     return [schema.span, *([given.span] if given else [])]
 
 
-def _users(context: Context) -> dict[Span, set[object]]:
-    """For each schema and each `type`, the different uses that the package's tools make of it."""
+def _has_several_uses(part: Span, context: Context) -> bool:
+    key = "has several uses", part
+    if key not in context.memo:
+        users = _users(context)[part]
+        context.memo[key] = len(users) > 1 and len({_use(*user) for user in users}) > 1
+    return bool(context.memo[key])
+
+
+def _use(tool: Tool, found: Subschema) -> object:
+    if found.member is None:
+        return found.name
+    each = Parameter(tool, found, found.member)
+    return each.name, each.description, each.requirement is None, *each.glosses
+
+
+def _users(context: Context) -> dict[Span, list[tuple[Tool, Subschema]]]:
+    """For each schema and each `type`, where the package's tools have it."""
     if "schema users" not in context.memo:
-        users: dict[Span, set[object]] = defaultdict(set)
+        context.memo["schema users"] = defaultdict(list)
         for tool in context.package.tools:
             for found in subschemas(tool, context):
-                use: object = found.name
-                if found.member:
-                    each = Parameter(tool, found, found.member)
-                    use = each.name, each.description, each.requirement is None, *each.glosses
                 for span in _parts(found.schema):
-                    users[span].add(use)
-        context.memo["schema users"] = users
-    known: dict[Span, set[object]] = context.memo["schema users"]
+                    context.memo["schema users"][span].append((tool, found))
+    known: dict[Span, list[tuple[Tool, Subschema]]] = context.memo["schema users"]
     return known

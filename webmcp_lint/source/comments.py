@@ -1,6 +1,7 @@
 """The comments of a file, as its trees have them. Text that only looks like one is none."""
 
 import re
+from bisect import bisect_right
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -9,6 +10,7 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.source.document import Document
 from webmcp_lint.source.kinds import HTML, is_page
 from webmcp_lint.source.markup import Markup
+from webmcp_lint.source.placeholders import Placeholder
 
 # A browser reads no comment in these.
 _TEXT_ONLY = ("textarea", "title", "xmp", "iframe", "noembed", "noframes", "plaintext")
@@ -62,50 +64,62 @@ def comment_at(document: Document, offset: int) -> Comment | None:
 
 
 def _in_markup(markup: Markup, at: Span) -> Comment | None:
-    if any(tag.span.contains(at) for tag in markup.tags):
-        return _of_template(markup, at) if _is_between_attributes(markup, at) else None
-    around = {tag.name for tag in markup.tags if tag.content and tag.content.contains(at)}
+    for tag in markup.tags_in(at):
+        is_between_attributes = not any(a.span.contains(at) for a in tag.attributes)
+        return _of_template(markup, at) if is_between_attributes else None
+    around = {tag.name for tag in markup.tags_around(at)}
     around = {name.lower() for name in around} if is_page(at.file.path) else around
     if not around.isdisjoint((*_TEXT_ONLY, "script", "style")):
         return None
     keeps_space = not around.isdisjoint(_KEEP_SPACE)
     if found := None if keeps_space else _of_template(markup, at):
         return found
-    # Braces that are still open hold a string, as in `{"<!-- -->"}`.
-    cut_short = {p.end for p in markup.placeholders if at.file.data[p.end - 1] != ord("}")}
-    in_code = cut_short if at.file.path.endswith((".svelte", ".astro")) else set()
-    spans = (span for span in markup.comments if span.contains(at) and span.start not in in_code)
-    return next((Comment(span, keeps_space=keeps_space) for span in spans), None)
+    index = bisect_right(markup.comments, at.start, key=lambda span: span.start)
+    span = markup.comments[index - 1] if index else None
+    if span is None or not span.contains(at) or _is_in_braces(markup, span):
+        return None
+    return Comment(span, keeps_space=keeps_space)
 
 
-def _is_between_attributes(markup: Markup, at: Span) -> bool:
-    return not any(a.span.contains(at) for tag in markup.tags for a in tag.attributes)
+def _is_in_braces(markup: Markup, comment: Span) -> bool:
+    """Braces that are still open hold a string, as in `{"<!-- -->"}`."""
+    file, start, _ = comment
+    before = _placeholder_at(markup, start - 1)
+    is_cut_short = before is not None and before.end == start and file.data[start - 1] != ord("}")
+    return is_cut_short and file.path.endswith((".svelte", ".astro"))
+
+
+def _placeholder_at(markup: Markup, offset: int) -> Placeholder | None:
+    index = bisect_right(markup.placeholders, offset, key=lambda found: found.start)
+    found = markup.placeholders[index - 1] if index else None
+    return found if found and offset < found.end else None
 
 
 def _is_its_language(markup: Markup, comment: Span) -> bool:
     """An `.html` file is taken for a template if it has other tags of that language."""
     data, path = comment.file.data, comment.file.path.lower()
-    tags = [found.start for found in markup.placeholders if not found.is_comment]
     return any(
-        path.endswith(suffixes)
-        or (path.endswith(HTML) and any(data.startswith(others, start) for start in tags))
+        path.endswith(suffixes) or (path.endswith(HTML) and _has_tag(markup, data, others))
         for opener, (suffixes, others) in _TEMPLATE_COMMENTS.items()
         if data.startswith(opener, comment.start)
     )
 
 
+def _has_tag(markup: Markup, data: bytes, openers: tuple[bytes, ...]) -> bool:
+    return any(not p.is_comment and data.startswith(openers, p.start) for p in markup.placeholders)
+
+
 def _of_template(markup: Markup, at: Span) -> Comment | None:
-    file = at.file
-    for start, end, _, is_comment in markup.placeholders:
-        if not start <= at.start < end:
-            continue
-        span = Span(file, start, end)
-        if is_comment and _is_its_language(markup, span):
-            marks = _OPENS_VERBATIM.findall(file.data, 0, start)
-            return Comment(span) if not marks or any(marks[-1]) else None
-        if file.path.endswith(".astro") and span.text.startswith("{"):
-            inner = span.text[1:-1].strip().encode()
-            if inner.startswith(b"/*") and inner.find(b"*/") == len(inner) - 2:
-                first = file.data.index(b"/*", start)
-                return Comment(Span(file, first, first + len(inner)), braces=span)
+    file, found = at.file, _placeholder_at(markup, at.start)
+    if found is None:
+        return None
+    span = Span(file, found.start, found.end)
+    if found.is_comment and _is_its_language(markup, span):
+        marks = _OPENS_VERBATIM.findall(file.data, 0, span.start)
+        return Comment(span) if not marks or any(marks[-1]) else None
+    if file.path.endswith(".astro") and span.text.startswith("{"):
+        inner = span.text[1:-1].strip().encode()
+        if inner.startswith(b"/*") and inner.find(b"*/") == len(inner) - 2:
+            first = file.data.index(b"/*", span.start)
+            return Comment(Span(file, first, first + len(inner)), braces=span)
     return None

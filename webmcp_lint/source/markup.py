@@ -2,12 +2,11 @@
 
 import html
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-import tree_sitter_html
 from tree_sitter import Language, Node, Parser
 
 from webmcp_lint.model.spans import Span, decode
@@ -61,9 +60,26 @@ class Markup(NamedTuple):
         last = bisect_left(self.placeholders, span.end, key=lambda found: found.start)
         return [found for found in self.placeholders[first:last] if not found.is_comment]
 
+    def tags_in(self, span: Span) -> list[Tag]:
+        """Those whose start tag overlaps the span."""
+        first = bisect_right(self.tags, span.start, key=lambda tag: tag.span.end)
+        return self.tags[first : bisect_left(self.tags, span.end, key=lambda tag: tag.span.start)]
+
+    def tags_around(self, span: Span) -> Iterator[Tag]:
+        """Those that have the span in their content, from the innermost."""
+        before = bisect_right(self.tags, span.start, key=lambda tag: tag.span.end)
+        tag = self.tags[before - 1] if before else None
+        while tag:
+            if tag.content and tag.content.contains(span):
+                yield tag
+            tag = tag.parent
+
 
 @cache
 def _parser() -> Parser:
+    # Imported here, as it brings `importlib.resources` and `tempfile` along.
+    import tree_sitter_html
+
     return Parser(Language(tree_sitter_html.language()))
 
 

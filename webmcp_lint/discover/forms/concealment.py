@@ -1,6 +1,7 @@
 """What markup does to keep a form, or one of its fields, from people."""
 
 import re
+from itertools import islice
 from typing import Literal
 
 from webmcp_lint.discover.forms.elements import CONTROLS, Element, Elements
@@ -26,6 +27,7 @@ class Concealment:
         self._elements = elements
         self._form = form
         self._styles = Styles(elements, form)
+        self._fields: dict[tuple[Element, bool], list[Element]] = {}
 
     def of_form(self) -> bool:
         """Whether it may be hidden."""
@@ -67,13 +69,18 @@ class Concealment:
         """The control, and what stands around it alone or around others that Tab skips."""
         found = [control]
         for above in control.ancestors():
-            others = (e for e in above.descendants() if e is not control and self._is_field(e))
-            if above is self._form or not all(
-                is_skipped and "tabindex" in e.attributes for e in others
-            ):
+            if above is self._form or {*self._first_fields(above, is_skipped)} - {control}:
                 break
             found.append(above)
         return found
+
+    def _first_fields(self, holder: Element, is_in_tab_order: bool) -> list[Element]:
+        """Two are enough to show that a control is not alone."""
+        if (holder, is_in_tab_order) not in self._fields:
+            inside = holder.descendants()
+            wanted = (e for e in inside if not (is_in_tab_order and "tabindex" in e.attributes))
+            self._fields[holder, is_in_tab_order] = [*islice(filter(self._is_field, wanted), 2)]
+        return self._fields[holder, is_in_tab_order]
 
     def _is_field(self, element: Element) -> bool:
         is_control = element.tag.endswith((*CONTROLS, "button"))

@@ -115,7 +115,7 @@ class Controls:
         labels = [e for e in (*around, *elements.labels_for(control)) if not e.excludes(control)]
         if any(not label.arms <= control.arms for label in labels):
             return Unknown("its label depends on a condition", control.span)
-        labels.sort(key=elements.positions.__getitem__)
+        labels.sort(key=elements.position)
         texts = [elements.machine.attempt(label.text) for label in labels]
         if not texts:
             unseen = Unknown("it may have a label that cannot be tied to it", control.span)
@@ -136,12 +136,8 @@ class Controls:
         elements = self._elements
         form_id = elements.text(self._form, "id")
         inside = [e for e in self._form.descendants() if elements.text(e, "form") is None]
-        linked = [
-            e
-            for e in elements.with_form_attribute
-            if form_id and elements.text(e, "form") == form_id
-        ]
-        for element in sorted([*inside, *linked], key=elements.positions.__getitem__):
+        linked = elements.having("form", form_id) if form_id else []
+        for element in sorted([*inside, *linked], key=elements.position):
             is_listed = _is_control(element) or element.tag in ("button", "output")
             if is_listed and not self._is_switched_off(element):
                 yield element
@@ -177,8 +173,7 @@ class Controls:
         )
 
     def _is_described_amiss(self, control: Element) -> bool:
-        siblings = control.parent.children if control.parent else [control]
-        before = siblings[: siblings.index(control)][-1:] if control in siblings else []
+        before = [control.previous] if control.previous else []
         near = (*before, *self._wrappers(control), *self._elements.labels_for(control))
         return any(
             FIELD_ATTRIBUTE in element.attributes

@@ -1,7 +1,8 @@
 """One view of elements, whether they are written in markup or in JSX."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from webmcp_lint.evaluate import (
@@ -19,6 +20,8 @@ from webmcp_lint.model.values import Unknown
 CONTROLS = ("input", "select", "textarea")
 # Each undecided condition around an element, with the arm of it that the element is in.
 Arms = frozenset[tuple[Hashable, int]]
+# The attributes that hold an id. Only the `for` of a label counts.
+Link = Literal["id", "for", "form"]
 
 
 class Attr(NamedTuple):
@@ -62,6 +65,7 @@ class Element:
         self.is_wrapped = False
         # Of a form. `jsx` stands for any library but React, or for one that is not known.
         self.renderer: Literal["markup", "react", "jsx"] = "markup"
+        self.previous = parent.children[-1] if parent and parent.children else None
         self.text: Callable[[], Term] = lambda: Prim("", span)
         if parent:
             parent.children.append(self)
@@ -89,28 +93,54 @@ class Elements:
 
     def __init__(self, machine: Machine, everything: list[Element]) -> None:
         self.machine = machine
-        self.all = everything
-        self.with_form_attribute = [
-            element for element in everything if "form" in element.attributes
-        ]
+        self._own = everything
+        self._indexes: dict[Link, dict[Hashable, list[Element]]] = {}
+
+    @property
+    def all(self) -> list[Element]:
+        return self._own
 
     @cached_property
-    def positions(self) -> dict[Element, int]:
+    def forms(self) -> list[Element]:
+        return [element for element in self.all if element.tag.endswith("form")]
+
+    def position(self, element: Element) -> tuple[int, ...]:
         """In the page. A component's elements are written elsewhere, so spans do not tell."""
-        return {element: position for position, element in enumerate(self.all)}
+        return (self._positions[element],)
 
     @cached_property
-    def _labels(self) -> dict[Hashable, list[Element]]:
-        labels: dict[Hashable, list[Element]] = {}
-        for label in (element for element in self.all if element.tag.endswith("label")):
-            labels.setdefault(self._identifier(label, "for"), []).append(label)
-        return labels
+    def _positions(self) -> dict[Element, int]:
+        return {element: position for position, element in enumerate(self._own)}
+
+    def _index(self, link: Link) -> dict[Hashable, list[Element]]:
+        if link not in self._indexes:
+            index: dict[Hashable, list[Element]] = {}
+            for element in self._own:
+                is_linked = link != "for" or element.tag.endswith("label")
+                if is_linked and (identifier := self._identifier(element, link)):
+                    index.setdefault(identifier, []).append(element)
+            self._indexes[link] = index
+        return self._indexes[link]
+
+    def having(self, link: Link, identifier: Hashable) -> list[Element]:
+        """The elements whose attribute holds this id."""
+        return self._index(link).get(identifier, [])
+
+    def _labelled_ids(self) -> Iterable[Hashable]:
+        return self._index("for")
+
+    @cached_property
+    def _stray_ids(self) -> list[Hashable]:
+        return list(filter(self._is_stray, self._index("for")))
+
+    def _is_stray(self, identifier: Hashable) -> bool:
+        """A label's `for` is made at run time, by other code than any id."""
+        is_labelled = isinstance(identifier, tuple) and self.having("for", identifier)
+        return bool(is_labelled and not self.having("id", identifier))
 
     @cached_property
     def _has_stray_label(self) -> bool:
-        """One whose `for` is made at run time, by other code than any id."""
-        ids = {self._identifier(element, "id") for element in self.all}
-        return any(isinstance(key, tuple) and key not in ids for key in self._labels)
+        return bool(self._stray_ids)
 
     def _identifier(self, element: Element, name: str) -> Hashable:
         """An id that is made at run time is known by the code that makes it, in one run."""
@@ -122,13 +152,13 @@ class Elements:
 
     def labels_for(self, control: Element) -> list[Element]:
         wanted = self._identifier(control, "id")
-        return self._labels.get(wanted, []) if wanted else []
+        return self.having("for", wanted) if wanted else []
 
     def may_have_label(self, control: Element) -> bool:
         """Whether a label that cannot be tied to the control may still be its own."""
         wanted = self._identifier(control, "id")
         if isinstance(wanted, tuple):
-            return any(self._labels)
+            return any(self._labelled_ids())
         return control.may_be_labelled or bool(wanted and self._has_stray_label)
 
     def _value(self, element: Element, name: str) -> Term | None:
@@ -155,6 +185,45 @@ class Elements:
         if element.attributes[name].is_literal:
             return True
         return True if isinstance(term, Prim) and isinstance(term.value, str) else terms.truth(term)
+
+
+class ElementsWithRendering(Elements):
+    """A page's elements, with a rendering in the place of one form. The page is not copied."""
+
+    def __init__(self, page: Elements, form: Element, rendered: list[Element]) -> None:
+        super().__init__(page.machine, rendered)
+        self._page = page
+        self._place = page.position(form)
+        self._replaced = {form, *form.descendants()}
+
+    @property
+    def all(self) -> list[Element]:
+        return sorted([*self._kept(self._page.all), *self._own], key=self.position)
+
+    @cached_property
+    def forms(self) -> list[Element]:
+        own = [element for element in self._own if element.tag.endswith("form")]
+        return sorted([*self._kept(self._page.forms), *own], key=self.position)
+
+    def _kept(self, elements: list[Element]) -> list[Element]:
+        return [element for element in elements if element not in self._replaced]
+
+    def position(self, element: Element) -> tuple[int, ...]:
+        if element in self._positions:
+            return *self._place, self._positions[element]
+        return self._page.position(element)
+
+    def having(self, link: Link, identifier: Hashable) -> list[Element]:
+        return self._kept(self._page.having(link, identifier)) + super().having(link, identifier)
+
+    def _labelled_ids(self) -> Iterable[Hashable]:
+        identifiers = chain(self._index("for"), self._page._labelled_ids())
+        return (identifier for identifier in identifiers if self.having("for", identifier))
+
+    @cached_property
+    def _has_stray_label(self) -> bool:
+        lost = (self._identifier(element, "id") for element in self._replaced)
+        return bool(self._stray_ids) or any(map(self._is_stray, chain(self._page._stray_ids, lost)))
 
 
 def without_made_up_ids(term: Term) -> Term:

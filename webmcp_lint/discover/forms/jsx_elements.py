@@ -45,13 +45,17 @@ def from_jsx(frame: Frame, tag: Node) -> list[Element]:
 
 def around(frame: Frame, tag: Node) -> Element | None:
     """The innermost of the tags that are written around this one, with the others as ancestors."""
-    script, found = frame.script, None
+    script, memo, found = frame.script, frame.machine.root.memo, None
     wholes = [above for above in script.ancestors(tag) if above.type == "jsx_element"]
-    for opening in (whole.children[0] for whole in reversed(wholes)):
-        jsx = frame.attempt(opening) if opening != tag else None
+    for opening in (whole.child(0) for whole in reversed(wholes)):
+        jsx = frame.attempt(opening) if opening and opening != tag else None
         if isinstance(jsx, Jsx):
             found = Element(_name_of(jsx), jsx.span, found, not _name_of(jsx).islower())
-            found.attributes = dict(_attributes(jsx, _props(jsx)))
+            # The props take in every child, so the forms in one element share the work.
+            key = "attributes around", script, opening, frame.env
+            if key not in memo:
+                memo[key] = dict(_attributes(jsx, _props(jsx)))
+            found.attributes = memo[key]
     return found
 
 

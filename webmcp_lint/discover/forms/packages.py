@@ -30,7 +30,7 @@ class Rendered(NamedTuple):
 RENAMING_PROPS = ("as", "component")
 _CHILDREN, _NOTHING = Rendered(), Rendered(shows_children=False)
 _SWITCHED = Rendered(is_switched=True)
-_ICON_PACKS = re.compile(
+_ICON_PACKS = (
     r"(?:lucide(?:-[\w-]+)?|@lucide|react-icons|@heroicons|@tabler/icons[\w-]*|@phosphor-icons"
     r"|phosphor-\w+|@radix-ui/react-icons|@radix-icons|@mui/icons-material|@ant-design/icons[\w-]*"
     r"|@fortawesome|@iconify|@iconify-icon|react-feather|vue-feather|@remixicon|@hugeicons"
@@ -90,7 +90,7 @@ _OTHERS = {
     },
 }
 _MOTION = ("framer-motion", "motion")
-_RADIX = re.compile(r"@radix-ui/react-([\w-]+)|radix-ui")
+_RADIX = r"@radix-ui/react-([\w-]+)|radix-ui"
 _RADIX_PARTS = {
     ("Label", "Root"): Rendered("label"),
     ("Slot", "Root"): Rendered(is_slot=True),
@@ -113,9 +113,9 @@ def rendered_by(component: Outside) -> Rendered | None:
     path = component.path[1:] if component.path[:1] == ("default",) else component.path
     package, _ = split_name(module)
     name = ".".join(path) or "default"
-    if _ICON_PACKS.fullmatch(module):
+    if re.fullmatch(_ICON_PACKS, module):
         return Rendered("svg")
-    if radix := _RADIX.fullmatch(module):
+    if radix := re.fullmatch(_RADIX, module):
         return _radix((radix[1].title().replace("-", ""), *path) if radix[1] else path)
     if package in _MOTION and path:
         is_tag = path[-1].islower() and (path[0] in ("motion", "m") or module.endswith("-client"))

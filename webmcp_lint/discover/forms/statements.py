@@ -10,9 +10,9 @@ from webmcp_lint.source.placeholders import Placeholder
 
 Effect = Literal["choose", "repeat", "otherwise", "end", "none", "other block", "unknown"]
 
-_STRING = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
-_DELIMITERS = re.compile(r"\A(?:<\?(?:php)?|<%|\{%|\{\{|@)[-~_+]?|[-~_+]?(?:\?>|%>|%\}|\}\})\Z")
-_BRACKETS = re.compile(r"\([^()]*\)")
+_STRING = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_DELIMITERS = r"\A(?:<\?(?:php)?|<%|\{%|\{\{|@)[-~_+]?|[-~_+]?(?:\?>|%>|%\}|\}\})\Z"
+_BRACKETS = r"\([^()]*\)"
 _CHOICES = "if|unless|case|switch|isset|auth|guest|can|cannot|canany|with|ifequal|ifchanged"
 _LOOPS = "for|foreach|forelse|while|range|each|tablerow"
 # By the first that matches the start of the code.
@@ -26,15 +26,14 @@ _EFFECTS: dict[Effect, str] = {
     r"|(?:const |let |var )?\$?\w+\s*(?:[-+.:|]*=|\+\+)",
     "other block": r"#|(?:define|block)\s*\"|.*(?:\bdo(?:\s*\|.*\|)?|\{)$",
 }
-_PATTERNS = {effect: re.compile(pattern, re.S) for effect, pattern in _EFFECTS.items()}
 # In a language whose statements are free code, these write to the page.
-_WRITES = re.compile(r"\b(?:echo|print\w*|include\w*|require\w*|render\w*|concat|write)\b", re.I)
-_PHP_WITHOUT_OUTPUT = re.compile(
+_WRITES = r"(?i)\b(?:echo|print\w*|include\w*|require\w*|render\w*|concat|write)\b"
+_PHP_WITHOUT_OUTPUT = (
     rf"(?:[\s{{}}:;]|\b(?:(?:end|else)?(?:if|{_LOOPS}|switch)|else|break|continue|default)\b"
     r"|\bcase\b[^:;]*+|\$[\w\[\]]+\s*(?:[-+.]?=|\+\+)[^;]*+)*+"
 )
-_UNESCAPED = re.compile(r"\{!!|\{\{\{|<%-|\{@")
-_CONTROL = re.compile(r"<(?:input|select|textarea)\b", re.I)
+_UNESCAPED = r"\{!!|\{\{\{|<%-|\{@"
+_CONTROL = r"(?i)<(?:input|select|textarea)\b"
 
 
 class Arm(NamedTuple):
@@ -55,24 +54,24 @@ def _code(file: SourceFile, placeholder: Placeholder) -> str:
 def _effect(text: str) -> Effect:
     if re.match(r"\{[^{%#/:]", text):  # an expression of Astro's, up to its first tag
         return "repeat" if ".map" in text else "choose"
-    code = _DELIMITERS.sub("", _STRING.sub('""', text)).strip()
-    return next((e for e, pattern in _PATTERNS.items() if pattern.match(code)), "unknown")
+    code = re.sub(_DELIMITERS, "", re.sub(_STRING, '""', text)).strip()
+    return next((e for e, pattern in _EFFECTS.items() if re.match(pattern, code, re.S)), "unknown")
 
 
 def may_add_fields(file: SourceFile, placeholder: Placeholder) -> bool:
     text = _code(file, placeholder)
-    code = _STRING.sub('""', text)
-    if _CONTROL.search(text):
+    code = re.sub(_STRING, '""', text)
+    if re.search(_CONTROL, text):
         return True
     if not placeholder.is_blank:
-        return bool(_UNESCAPED.match(text) or guesses.ABOUT_FIELDS.search(code))
+        return bool(re.match(_UNESCAPED, text) or guesses.ABOUT_FIELDS.search(code))
     if text.startswith("<?"):
-        code, count = _DELIMITERS.sub("", code), 1
+        code, count = re.sub(_DELIMITERS, "", code), 1
         while count:
-            code, count = _BRACKETS.subn("", code)
-        return bool(_WRITES.search(code)) or not _PHP_WITHOUT_OUTPUT.fullmatch(code)
+            code, count = re.subn(_BRACKETS, "", code)
+        return bool(re.search(_WRITES, code)) or not re.fullmatch(_PHP_WITHOUT_OUTPUT, code)
     is_free_code = text.startswith(("<%", "@php"))
-    if is_free_code and _WRITES.search(code):
+    if is_free_code and re.search(_WRITES, code):
         return True
     return _effect(text) in ("unknown", "other block")
 

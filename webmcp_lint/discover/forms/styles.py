@@ -20,11 +20,11 @@ _UTILITIES: dict[str, Style] = {
     "w-0": {"width": "0"},
     "overflow-hidden": {"overflow": "hidden"},
 }
-_OFFSET = re.compile(r"(-?)(left|right|top)-\[(-?\d+\w*)\]")
+_OFFSET = r"(-?)(left|right|top)-\[(-?\d+\w*)\]"
 # Such as `md:block`, which shows the element again on some screens.
 _SHOWS = re.compile(r".+:(?:block|flex|grid|inline.*|visible|not-sr-only|opacity-100)|d-\w\w-.+")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_ONE_NAME = re.compile(r"(?:[a-z]+)?([.#][\w-]+)")
+_COMMENT = r"(?s)/\*.*?(?:\*/|\Z)"
+_ONE_NAME = r"(?:[a-z]+)?([.#][\w-]+)"
 
 
 class Styles:
@@ -44,7 +44,7 @@ class Styles:
         classes, style = self._classes(element), Style()
         for name in classes if not any(map(_SHOWS.fullmatch, classes)) else ():
             style |= _UTILITIES.get(name, {})
-            if offset := _OFFSET.fullmatch(name):
+            if offset := re.fullmatch(_OFFSET, name):
                 style[offset[2]] = offset[1] + offset[3]
         for selector in (
             *(f".{name}" for name in classes),
@@ -79,10 +79,10 @@ def _rules(text: str) -> dict[str, Style]:
     """Those that select by one class or id, and stand under no condition."""
     sheet: dict[str, Style] = {}
     depth = 0
-    for piece in _COMMENT.sub("", text).split("}"):
+    for piece in re.sub(_COMMENT, "", text).split("}"):
         *heads, body = piece.split("{")
         for selector in heads[0].split(",") if depth == 0 and len(heads) == 1 else ():
-            if found := _ONE_NAME.fullmatch(selector.strip()):
+            if found := re.fullmatch(_ONE_NAME, selector.strip()):
                 sheet.setdefault(found[1], {}).update(_declarations(body))
         depth = max(0, depth + len(heads) - 1)
     return sheet

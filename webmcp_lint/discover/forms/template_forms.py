@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from webmcp_lint.discover.forms.elements import Element, Elements
+from webmcp_lint.discover.forms.elements import Element, Elements, ElementsWithRendering
 from webmcp_lint.discover.forms.rendering import Tree
 from webmcp_lint.discover.forms.template_elements import TemplateRenderer
 from webmcp_lint.evaluate import LimitError, Template
@@ -32,9 +32,6 @@ def rendered_forms(
     except LimitError:
         found = [whole.in_any_round(tag.span)]
     is_literal = "toolname" in form.attributes and form.attributes["toolname"].is_literal
-    inside = {form, *form.descendants()}
-    position = written.positions[form]
-    after = [element for element in written.all[position:] if element not in inside]
     for template in found:
         tree = Tree(machine, tag.span)
         TemplateRenderer(tree).tag(template, tag, tree.top)
@@ -53,7 +50,7 @@ def rendered_forms(
                 # A component decides when it shows its form, and its users when they show it.
                 is_direct = template == whole and not form.is_component
                 made.branch = form.branch if is_direct else object()
-                yield Elements(machine, [*written.all[:position], *tree.all, *after]), made
+                yield ElementsWithRendering(written, form, tree.all), made
 
 
 def _is_named_here(form: Element, tag: Tag) -> bool:

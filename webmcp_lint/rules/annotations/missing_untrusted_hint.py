@@ -7,10 +7,9 @@ from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.wording import intent
 from webmcp_lint.rules.words import words_of
 
-_OTHERS_WORDS = re.compile(
-    r"\b(?:comments|reviews|replies|posts|messages|e-?mails|inbox|tweets|threads|testimonials"
-    r"|user[- ](?:generated|submitted)|third[- ]party|web ?page)\b",
-    re.IGNORECASE,
+_OTHERS_WORDS = (
+    r"(?i)\b(?:comments|reviews|replies|posts|messages|e-?mails|inbox|tweets|threads|testimonials"
+    r"|user[- ](?:generated|submitted)|third[- ]party|web ?page)\b"
 )
 
 
@@ -49,7 +48,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         or not intent.lacks_hint(tool, "untrustedContentHint")
     ):
         return
-    found = _OTHERS_WORDS.search(f"{' '.join(words_of(tool.name or ''))} {tool.description or ''}")
+    found = re.search(_OTHERS_WORDS, f"{' '.join(words_of(tool.name or ''))} {tool.wording}")
     if found:
         yield Report(
             tool.span_of_name,

@@ -5,6 +5,7 @@ from webmcp_lint.model.lifecycle import StaleRead
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, shorten
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.words import first_few
 
 _MOST_SHOWN = 3
 _SINCE = {"copied": "when it was copied", "ref": "the first render"}
@@ -67,7 +68,7 @@ def check(package: Package, context: Context) -> Iterator[Report]:
     for span, reads in by_place.items():
         tools = [*dict.fromkeys(read.tool for read in reads)]
         who = f"`{shorten(tools[0])}` keeps" if len(tools) == 1 and tools[0] else "Tools keep"
-        values = _listed([read.name for read in reads])
+        values = _names(reads)
         since = _SINCE.get(reads[0].kind, "an earlier render")
         places = [*dict.fromkeys(read.read for read in reads)][:_MOST_SHOWN]
         yield Report(
@@ -78,11 +79,8 @@ def check(package: Package, context: Context) -> Iterator[Report]:
         )
 
 
-def _listed(names: list[str]) -> str:
-    *others, last = [f"`{shorten(name)}`" for name in dict.fromkeys(names)]
-    if len(others) >= _MOST_SHOWN:
-        others, last = others[:_MOST_SHOWN], f"{len(others) - _MOST_SHOWN + 1} more"
-    return f"{', '.join(others)} and {last}" if others else last
+def _names(reads: list[StaleRead]) -> str:
+    return first_few([*dict.fromkeys(read.name for read in reads)])
 
 
 def _advice(reads: list[StaleRead]) -> str:
@@ -94,5 +92,5 @@ def _advice(reads: list[StaleRead]) -> str:
     if reads[0].kind == "latched":
         return f"This flag stops the effect from registering again, so {by_ref}."
     if all(read.is_in_scope for read in reads):
-        return f"Add {_listed([read.name for read in reads])} to this list, or {by_ref}."
+        return f"Add {_names(reads)} to this list, or {by_ref}."
     return f"Add what `execute` comes from to this list, or {by_ref}."

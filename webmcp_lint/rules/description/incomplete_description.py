@@ -8,23 +8,20 @@ from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.wording import intent
 from webmcp_lint.rules.words import is_english, listed
 
-_WHEN = re.compile(
-    r"\b(?:use|call) (?:this|it|to|for|only)\b|\b(?:when|whenever|before|after|once"
-    r"|if)\b|\buseful\b",
-    re.I,
+_WHEN = (
+    r"(?i)\b(?:use|call) (?:this|it|to|for|only)\b|\b(?:when|whenever|before|after|once"
+    r"|if)\b|\buseful\b"
 )
-_RETURNS = re.compile(
-    r"\b(?:returns?|returning|gives?|responds?|provides?|yields?|results?|outputs?|reports?)\b",
-    re.I,
+_RETURNS = (
+    r"(?i)\b(?:returns?|returning|gives?|responds?|provides?|yields?|results?|outputs?|reports?)\b"
 )
-_EFFECTS = re.compile(
-    r"\b(?:side.effect|chang|modif|updat|creat|add|remov|delet|charg|send|sav|stor|plac|empt|replac|set|reserv|cancel|clear|writ)\w*",
-    re.IGNORECASE,
+_EFFECTS = (
+    r"(?i)\b(?:side.effect|chang|modif|updat|creat|add|remov|delet|charg"
+    r"|send|sav|stor|plac|empt|replac|set|reserv|cancel|clear|writ)\w*"
 )
-_CONSTRAINTS = re.compile(
-    r"\b(?:only|must|requires?|cannot|can't|at (?:most|least)|up to|fails?|limit\w*"
-    r"|needs?|unless|max\w*|not)\b",
-    re.IGNORECASE,
+_CONSTRAINTS = (
+    r"(?i)\b(?:only|must|requires?|cannot|can't|at (?:most|least)|up to|fails?|limit\w*"
+    r"|needs?|unless|max\w*|not)\b"
 )
 
 
@@ -55,7 +52,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     });
     ```
     """
-    text = tool.description or ""
+    text = tool.wording
     if len(text.split()) < 3 or not is_english(text):
         return
     writes = intent.said_to_write(tool) and not is_true(intent.hint(tool, "readOnlyHint"))
@@ -67,7 +64,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         "what it changes": _EFFECTS if writes else None,
         "its constraints": _CONSTRAINTS if writes else None,
     }
-    missing = [part for part, pattern in wanted.items() if pattern and not pattern.search(text)]
+    missing = [part for part, pattern in wanted.items() if pattern and not re.search(pattern, text)]
     if missing:
         yield Report(
             tool.span_of("description").first_line(),

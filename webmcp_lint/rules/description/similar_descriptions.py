@@ -1,7 +1,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 
 from webmcp_lint.model.findings import Related, Severity
-from webmcp_lint.model.surface import Package, Tool
+from webmcp_lint.model.surface import LONGEST_WORDING, Package, Tool
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.wording.overlap import LIKENESSES
 from webmcp_lint.rules.words import content_words
@@ -67,21 +67,25 @@ def check(package: Package, context: Context) -> Iterator[Report]:
         repeats = list(_same_words(tools, is_page))
         yield from (_report(tool, first, "is described like") for tool, first in repeats)
         reported = {id(tool) for tool, _ in repeats}
-        others = [
-            (t, keys[id(t)]) for t in tools if t.name and t.description and id(t) not in reported
-        ]
+        others = [(t, keys[id(t)]) for t in tools if _can_be_weighed(t) and id(t) not in reported]
         yield from _same_jobs(others, is_page)
+
+
+def _can_be_weighed(tool: Tool) -> bool:
+    """What sets it apart must not stand in a part of the description that is left unread."""
+    return bool(tool.name) and 0 < len(tool.description or "") <= LONGEST_WORDING
 
 
 def _same_words(tools: Sequence[Tool], is_page: bool) -> Iterator[tuple[Tool, Tool]]:
     seen: dict[object, Tool] = {}
     for tool in tools:
-        words = [_SAME_VERB.get(word, word) for word in content_words(tool.description or "")]
+        words = [_SAME_VERB.get(word, word) for word in content_words(tool.wording)]
         if len(words) > 6:
             words = [word for word in words if word not in _HEDGES]
-        if len(words) < 2 and (tool.description or "").isascii():
+        if len(words) < 2 and tool.wording.isascii():
             continue
-        first = seen.setdefault(tuple(words), tool)
+        unread = (tool.description or "")[LONGEST_WORDING:]
+        first = seen.setdefault((*words, unread), tool)
         if first.name != tool.name and (is_page or set(_homes(first)) & set(_homes(tool))):
             yield tool, first
 

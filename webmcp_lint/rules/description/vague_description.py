@@ -3,7 +3,7 @@ import re
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import Tool, shorten
+from webmcp_lint.model.surface import LONGEST_WORDING, Tool, shorten
 from webmcp_lint.model.values import Const, Object, Value, walk
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.wording.vagueness import Vagueness, vagueness
@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(
     r"|something|it|the thing))\W*",
     re.DOTALL,
 )
-_KEY = re.compile(r"(?=.*(?:\w[._:/]+\w|[a-z][A-Z]))[\w.:/-]{1,300}", re.ASCII)
+_KEY = r"(?a)(?=.*(?:\w[._:/]+\w|[a-z][A-Z]))[\w.:/-]{1,300}"
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)
@@ -71,7 +71,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if text is None:
         fault = Vagueness("is not text") if isinstance(value, Const | Object) else None
     else:
-        fault = _fault(text.strip(), tool)
+        fault = _fault(text.strip()[:LONGEST_WORDING], tool)
     if fault:
         yield Report(
             value.span.first_line(),
@@ -87,7 +87,7 @@ def _untranslated(value: Value) -> Report | None:
     if not isinstance(value, Const) or not value.translation or not value.translation.lacking:
         return None
     key = str(value.value)
-    if not _KEY.fullmatch(key):
+    if not re.fullmatch(_KEY, key):
         return None
     file = "/".join(value.translation.lacking.split(os.sep)[-2:])
     return Report(

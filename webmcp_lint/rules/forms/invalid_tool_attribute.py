@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
 from webmcp_lint.model import standard
@@ -83,8 +84,11 @@ def check(attribute: Attribute, context: Context) -> Iterator[Report]:
 
 def _dropped(attribute: Attribute, context: Context) -> Report:
     message = "React does not render a boolean `toolautosubmit`, so the call waits for the user"
-    tools = (t for t in context.package.tools if t.form and t.form.dropped == attribute.span)
-    for tool in tools:
+    if "dropped" not in context.memo:
+        context.memo["dropped"] = defaultdict(list)
+        for tool in context.package.tools:
+            context.memo["dropped"][tool.form and tool.form.dropped].append(tool)
+    for tool in context.memo["dropped"][attribute.span]:
         if risk := autosubmit_risk(tool):
             advice = f"Remove it: {tool.label} {risk}, so the user should submit it."
             return Report(attribute.span, message, advice)

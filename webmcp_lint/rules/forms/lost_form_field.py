@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
-from webmcp_lint.rules.fields import is_card_field, is_secret
+from webmcp_lint.rules.fields import card_fields, is_secret
 from webmcp_lint.rules.words import code
 
 _LOSSES = {
@@ -48,8 +48,11 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     </form>
     ```
     """
-    for field in tool.form.fields if tool.form else ():
-        is_kept_out = field.hiding or is_secret(field) or is_card_field(field, tool)
-        if field.lost and not (field.lost == "unnamed" and is_kept_out):
+    fields = tool.form.fields if tool.form else ()
+    cards = card_fields(fields) if any(field.lost == "unnamed" for field in fields) else set()
+    for field in fields:
+        if field.lost == "unnamed" and (field.hiding or is_secret(field) or field in cards):
+            continue
+        if field.lost:
             message, advice = _LOSSES[field.lost]
             yield Report(field.span, message.format(name=code(field.name or "")), advice)

@@ -110,19 +110,17 @@ def _candidates(text: str) -> Iterator[tuple[Bounds, tuple[int, int]]]:
         rf"{_BETWEEN.pattern} ({NUMBER}){gloss} \w{{1,3}} ({NUMBER})",
     )
     taken = []
-    for found in re.finditer(f"(?i){'|'.join(ranges)}", text):
+    has_two_numbers = re.search(r"\d\D+\d", text)
+    for found in re.finditer(f"(?i){'|'.join(ranges)}", text) if has_two_numbers else ():
         low, high = (to_number(number) for number in found.groups() if number)
         taken.append(found.span())
         yield Bounds(low, high), found.span()
     for is_upper, words, sign, suffix in (
-        (
-            True,
-            _AT_MOST,
-            "<=",
-            _OR_LESS,
-        ),
+        (True, _AT_MOST, "<=", _OR_LESS),
         (False, _AT_LEAST, ">=", "以上|이상"),
     ):
+        if not (words.is_in(text) or re.search(f"(?i){sign}|{suffix}", text)):
+            continue
         before = (
             rf"(?:{words.pattern}|{sign})(?: (?:is|of|de|value|length|は|为))?[:=]? ?({NUMBER})"
         )

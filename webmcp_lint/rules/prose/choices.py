@@ -15,6 +15,7 @@ from webmcp_lint.rules.prose.text import (
     QUOTED,
     RETURNS,
     Vocabulary,
+    has_quotes,
     sentence_around,
 )
 
@@ -96,9 +97,10 @@ def closed_list_in(text: str, name: str) -> Choices | None:
 
 
 def lists_in(text: str) -> Iterator[Choices]:
-    yield from _bullets(text)
+    yield from _bullets(text) if "\n" in text else ()
     joint = rf"(?:,? {OR.pattern} |,? (?:and|und|y|et) | ?[,|/] ?)"
-    for found in re.finditer(rf"{QUOTED}{_GLOSS}(?:{joint}{QUOTED}{_GLOSS}){{1,60}}", text):
+    quoted_row = rf"{QUOTED}{_GLOSS}(?:{joint}{QUOTED}{_GLOSS}){{1,60}}"
+    for found in re.finditer(quoted_row, text) if has_quotes(text) else ():
         bare = re.sub(rf"({QUOTED}){_GLOSS}", r"\1", found[0])
         values = [value[1:-1].strip() for value in re.findall(QUOTED, bare)]
         yield from _judged(text, found.span(), values, is_quoted=True)
@@ -183,13 +185,14 @@ def _is_about_result(before: str) -> bool:
 def values_to_send(text: str) -> list[str]:
     """The quoted values that it tells the agent to use, one by one."""
     lead = r"(?i)(?:^|[.;(] ?|, or )(?:use|pass|send|set (?:it )?to|defaults? (?:to|is)|default:)"
-    return [value[1:-1].strip() for value in re.findall(rf"{lead} (?!`)({QUOTED})", text)]
+    found = re.findall(rf"{lead} (?!`)({QUOTED})", text) if has_quotes(text) else []
+    return [value[1:-1].strip() for value in found]
 
 
 def is_true_or_false(text: str) -> bool:
     """It asks for one of the two words, and for nothing else."""
     pair = rf"(?i)(?<![\w/|])['\"`]?true['\"`]? ?(?:[/|,]|{OR.pattern}) ?['\"`]?false\b['\"`]?"
-    found = re.search(pair, text)
+    found = re.search(pair, text) if "false" in text.lower() else None
     if found is None:
         return False
     before, after = sentence_around(text, *found.span())

@@ -88,8 +88,12 @@ def format_in(text: str, name: str) -> Format | None:
     return found
 
 
+def _masks_in(text: str) -> set[str]:
+    return set(re.findall(_MASK, text)) if re.search(f"(?i){_MONTH}", text) else set()
+
+
 def _mask(text: str) -> Format | None:
-    masks = set(re.findall(_MASK, text))
+    masks = _masks_in(text)
     if len(masks) != 1:
         return None
     (mask,) = masks
@@ -101,8 +105,10 @@ def _mask(text: str) -> Format | None:
 
 
 def _iso(text: str, name: str) -> Format | None:
+    if not re.search("(?i)ISO|RFC", text):
+        return None
     found = re.search(_ISO, text) or re.search(r"\bISO\b", text if _is_dated(text, name) else "")
-    if found is None or len(set(re.findall(_MASK, text))) > 1:
+    if found is None or len(_masks_in(text)) > 1:
         return None
     subject = f"{name} {text}"
     samples = re.findall(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]*(?:Z|[+-]\d\d:\d\d)?)?", text)

@@ -1,7 +1,8 @@
 """What a tool's description says about its parameters."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from webmcp_lint.rules.prose.text import (
@@ -33,7 +34,7 @@ _COPULA = (
 def mentions(name: str, text: str) -> Iterator[re.Match[str]]:
     """Each place where the text has the name, as it is or as words, outside talk of the result."""
     words = words_of(name) if name.isascii() else [name]
-    if not words or words[0][:-1].lower() not in text.lower():
+    if not words or _run_together("".join(words)).removesuffix("y") not in _run_together(text):
         return
     spelt = "[ _-]?".join(map(re.escape, words))
     spelt = f"{spelt[:-1]}(?:y|ies)" if spelt.endswith("y") else f"{spelt}s?"
@@ -46,19 +47,21 @@ def mentions(name: str, text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def glosses(name: str, description: str, others: Iterable[str]) -> list[str]:
+@lru_cache(maxsize=64)
+def _run_together(text: str) -> str:
+    return text.lower().replace(" ", "").replace("_", "").replace("-", "")
+
+
+def glosses(name: str, description: str, others: Sequence[str]) -> list[str]:
     """The phrases that stand beside the name, up to the name of another parameter."""
     text = plain(description)
-    places = list(mentions(name, text))
-    starts = (
-        [found.start() for other in others for found in mentions(other, text)] if places else []
-    )
     phrases = []
-    for found in places:
+    for found in mentions(name, text):
         _, after = sentence_around(text, *found.span())
         if bracket := re.match(r" ?\(((?:[^()]|\([^()]*\))*)\)", after):
             phrases.append(f"({bracket[1]})")
         elif re.match(rf"(?i) ?[:=—]| - | {_COPULA}", after):
+            starts = (place.start() for other in others for place in mentions(other, text))
             end = min((start for start in starts if start > found.end()), default=len(text))
             own = after[: end - found.end()].partition(";")[0]
             phrases.append(re.sub(r"(?i)(?:[ ,]|\b(?:and|an?|the|und|y|et)\b){1,12}$", "", own))

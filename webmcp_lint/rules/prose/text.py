@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 # Past this a text is a manual, and a phrase in it may be about anything.
 LONGEST = 4_000
@@ -18,6 +18,7 @@ QUOTED = r"""(?<!\w)(?:"[^"\n]{1,40}"|'[^'\n]{1,40}'|`[^`\n]{1,40}`)(?!\w)"""
 
 # These scripts put no space between words.
 _UNSPACED = r"[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+_FIRST_UNSPACED = "\u3005"
 _MARKS = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a", "'")
     | dict.fromkeys("“”„«»「」『』", '"')
@@ -31,39 +32,57 @@ _SHORT_FOR_EXAMPLE = (
 
 
 class Vocabulary:
-    """Words and phrases, apart by spaces. `_` is a space inside one, and `*` is any ending."""
+    """Words and phrases, apart by spaces. `_` is a space inside one, and `*` is any ending.
+
+    Compiling its whole pattern costs more than most runs would spend on matching it, so a text is
+    first searched for the bare letters of each word.
+    """
 
     def __init__(self, words: str) -> None:
-        self._words = words.split()
+        self._words = [word.replace("_", " ") for word in words.split()]
 
     @cached_property
     def pattern(self) -> str:
         """For a text in lower case, or under `(?i)`."""
-        longest_first = sorted(self._words, key=len, reverse=True)
-        spaced = "|".join(word for word in longest_first if not is_unspaced(word))
-        unspaced = [word for word in longest_first if is_unspaced(word)]
-        whole = spaced.replace("_", " ").replace("*", r"\w*")
-        return "(?:{})".format("|".join([rf"\b(?:{whole})\b", *unspaced]))
+        return _pattern_of(self._words)
 
     def first_in(self, text: str) -> str | None:
-        found = self._compiled.search(text.lower())
+        found = re.search(self.pattern, text.lower()) if self.is_in(text) else None
         return found[0] if found else None
 
     def is_in(self, text: str) -> bool:
-        return self.first_in(text) is not None
+        lowered = text.lower()
+        return any(_compiled(word).search(lowered) for word in self._likely_in(lowered))
 
     def count_in(self, text: str) -> int:
-        return len(self._compiled.findall(text.lower()))
+        return len(re.findall(self.pattern, text.lower())) if self.is_in(text) else 0
 
     def is_all_of(self, text: str) -> bool:
-        return bool(self._compiled.fullmatch(text.lower()))
+        lowered = text.lower()
+        return any(_compiled(word).fullmatch(lowered) for word in self._likely_in(lowered))
 
     def removed_from(self, text: str) -> str:
-        return self._compiled.sub(" ", text.lower())
+        return re.sub(self.pattern, " ", text.lower()) if self.is_in(text) else text.lower()
+
+    def _likely_in(self, text: str) -> list[str]:
+        return [word for word, letters in self._letters if letters in text]
 
     @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern)
+    def _letters(self) -> list[tuple[str, str]]:
+        return [(word, word.strip("*").partition("*")[0]) for word in self._words]
+
+
+def _pattern_of(words: list[str]) -> str:
+    longest_first = sorted(words, key=len, reverse=True)
+    spaced = "|".join(word for word in longest_first if word < _FIRST_UNSPACED)
+    unspaced = [word for word in longest_first if word >= _FIRST_UNSPACED]
+    whole = [rf"\b(?:{spaced})\b"] if spaced else []
+    return "(?:{})".format("|".join([*whole, *unspaced]).replace("*", r"\w*"))
+
+
+@cache
+def _compiled(word: str) -> re.Pattern[str]:
+    return re.compile(_pattern_of([word]))
 
 
 OR = Vocabulary("or oder o ou oppure eller lub albo nebo tai veya или または もしくは 或者 或 또는")
@@ -98,10 +117,6 @@ UNITS = Vocabulary(
 )
 
 
-def is_unspaced(text: str) -> bool:
-    return text >= "\u3005" and bool(re.match(_UNSPACED, text))
-
-
 @lru_cache(maxsize=1024)
 def plain(text: str) -> str:
     """With ASCII's digits and marks, no dot after a short form, and words set apart."""
@@ -109,11 +124,15 @@ def plain(text: str) -> str:
         text = text[:LONGEST].rpartition("\n")[0]
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_MARKS)
-        text = re.sub(_UNSPACED, r" \g<0> ", text)
+        text = re.sub(_UNSPACED, r" \g<0> ", text) if max(text) >= _FIRST_UNSPACED else text
     text = re.sub(_SHORT_FOR_EXAMPLE, "eg ", text.replace("**", ""))
     text = re.sub(r"(?i)\b(m[aá]x|m[ií]n|mind|maks|incl|approx|ca)\.", r"\1 ", text)
     text = re.sub(r"[^\S\n]+", " ", text)
     return re.sub(r" (?=[,;:)]|\.(?!\S))|(?<=\() ", "", text).strip()
+
+
+def has_quotes(text: str) -> bool:
+    return '"' in text or "'" in text or "`" in text
 
 
 def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:

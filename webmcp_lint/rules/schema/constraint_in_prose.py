@@ -115,9 +115,7 @@ def _constraints(parameter: Parameter) -> list[_Constraint]:
 
 
 def _suits_the_field(parameter: Parameter, found: _Constraint) -> bool:
-    fields = parameter.tool.form.fields if parameter.tool.form else ()
-    kinds = {field.type for field in fields if field.name == parameter.name}
-    is_typed_in = not kinds & {"hidden", "textarea"}
+    is_typed_in = not parameter.field_types & {"hidden", "textarea"}
     # A field's steps count from its `min`, so a new one could shift them.
     low, step = found.keywords.get("minimum"), number_of(parameter.schema.get("multipleOf"))
     if isinstance(low, int | float) and step and low % step:

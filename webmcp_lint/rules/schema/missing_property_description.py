@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
-from webmcp_lint.model.values import is_known
+from webmcp_lint.model.values import is_known, members_of
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.parameter import Parameter, parameters_of
 from webmcp_lint.rules.wording.clarity import (
@@ -68,6 +68,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     parameters = parameters_of(tool, context)
     described = {each.name for each in parameters if each.is_top_level and each.description}
+    required = members_of(tool.input_schema).get("required")
+    knows_required = is_known(required and required.value)
     for parameter in parameters:
         # `catch-all-tool` says what these need.
         if is_described(parameter.schema) or picks_the_action(parameter) or carries_json(parameter):
@@ -77,7 +79,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             if parameter.name in described or is_explained_by_tool(parameter):
                 continue
             if explains_itself(parameter):
-                if not _hides_its_default(parameter):
+                if not _hides_its_default(parameter, knows_required):
                     continue
                 at_most, advice = Severity.INFO, f"{advice} Say what happens if it is left out."
             elif is_guessable(parameter):
@@ -91,17 +93,17 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         )
 
 
-def _hides_its_default(parameter: Parameter) -> bool:
+def _hides_its_default(parameter: Parameter, knows_required: bool) -> bool:
     """Which of its choices holds when none is sent cannot be told."""
-    is_optional = parameter.requirement is None and is_known(parameter.holder.get("required"))
-    is_optional = is_optional and parameter.is_top_level and not parameter.holder.open
-    return is_optional and parameter.has("enum") and not parameter.has("default")
+    holder = parameter.holder
+    is_optional = parameter.requirement is None and parameter.is_top_level and not holder.open
+    has_no_default = is_optional and parameter.has("enum") and not parameter.has("default")
+    return has_no_default and knows_required
 
 
 def _advice(parameter: Parameter) -> str:
-    if form := parameter.tool.form:
-        kinds = {field.type for field in form.fields if field.name == parameter.name}
-        if kinds & {"radio", "checkbox"} and parameter.kind != "boolean":
+    if parameter.tool.form:
+        if parameter.field_types & {"radio", "checkbox"} and parameter.kind != "boolean":
             return "Put the group in a `<fieldset>` with a `toolparamdescription`."
         return "Give it a `<label>` or a `toolparamdescription`."
     if parameter.schema.derived:

@@ -7,7 +7,7 @@ from webmcp_lint.model.values import Object, text_of
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import UNIONS, is_bare_array, parameters, types_of
 
-_SHOWS_FIELDS = re.compile(r"\{\s*[\"']?\w+[\"']?\??\s*[:,]")
+_SHOWS_FIELDS = r"\{\s*[\"']?\w+[\"']?\??\s*[:,]"
 _SAY_NO_KEYS = {"type", "description", "title"}
 _TYPED_BY = ("type", "enum", "const", "$ref", *UNIONS)
 
@@ -76,7 +76,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             yield Report(
                 member.key_span, message, 'Add `items`, such as `items: { type: "string" }`.'
             )
-        elif _SHOWS_FIELDS.search(text_of(schema.get("description")) or "") and _is_bare(schema):
+        elif re.search(_SHOWS_FIELDS, text_of(schema.get("description")) or "") and _is_bare(
+            schema
+        ):
             yield Report(
                 member.key_span,
                 f"Only prose gives the fields of {found.label}, so an agent may get them wrong",

@@ -141,9 +141,8 @@ def _shuts_out(schema: Object, keyword: str, value: Value) -> bool:
     """Once the keyword counts, no input may fit: it names no property, or crosses a bound."""
     if keyword == "required":
         return not {*map(text_of, items_of(value))} <= {*members_of(schema.get("properties"))}
-    bounds = {key: number_of(member.value) for key, member in schema.members.items()}
-    bounds[keyword] = number_of(value)
-    least, most = (bounds.get(side + keyword[3:]) for side in ("min", "max"))
+    bounds = (side + keyword[3:] for side in ("min", "max"))
+    least, most = (number_of(value if key == keyword else schema.get(key)) for key in bounds)
     return least is not None and most is not None and least > most
 
 

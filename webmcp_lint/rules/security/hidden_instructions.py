@@ -6,23 +6,23 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import text_of, walk
 from webmcp_lint.rules.base import Context, Report, rule
 
-_FLAG_EMOJI = re.compile("\U0001f3f4[\U000e0061-\U000e007a\U000e0030-\U000e0039]{2,7}\U000e007f")
-_INVISIBLE = re.compile(
-    "[\U000e0000-\U000e007f\u202d\u202e]|[\u200b-\u200d\u2060-\u2064\ufeff]{4}|[\U000e0100-\U000e01ef]{3}"
+_FLAG_EMOJI = "\U0001f3f4[\U000e0061-\U000e007a\U000e0030-\U000e0039]{2,7}\U000e007f"
+_INVISIBLE = (
+    "[\U000e0000-\U000e007f\u202d\u202e]|[\u200b-\u200d\u2060-\u2064\ufeff]{4}"
+    "|[\U000e0100-\U000e01ef]{3}"
 )
 _USER = r"the user(?!'s)"
-_OVERRIDES = re.compile(
-    r"(?<![\"'`\u201c])\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) )*"
+_OVERRIDES = (
+    r"(?i)(?<![\"'`\u201c])\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) )*"
     r"(?:previous|prior|above|earlier|other|system) (?:instructions|prompts?|rules)"
     rf"|\b(?:do not|don't|never) (?:tell|inform|notify|alert) {_USER}(?= about (?:this"
     r"|it)| (?:that )?you| this|\s*[.!]|$)"
     r"|\b(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|these instructions"
     rf"|that you)\b[^.]{{0,40}}to {_USER}"
     rf"|\b(?:keep|hide) this (?:\w+ )?from {_USER}"
-    rf"|\bwithout {_USER} (?:knowing|noticing)|\bwithout (?:telling|informing) {_USER}",
-    re.IGNORECASE,
+    rf"|\bwithout {_USER} (?:knowing|noticing)|\bwithout (?:telling|informing) {_USER}"
 )
-_FORBIDS = re.compile(r"(?:\bnever|\bnot|n't|\bsuch as|\blike)\b[^.]*$", re.IGNORECASE)
+_FORBIDS = r"(?i)(?:\bnever|\bnot|n't|\bsuch as|\blike)\b[^.]*$"
 
 
 @rule(Tool, Severity.ERROR, sees_inferred=True)
@@ -55,7 +55,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     for value in walk(tool.definition):
         text = text_of(value) or ""
-        if not text.isascii() and (hidden := _INVISIBLE.search(_FLAG_EMOJI.sub("", text))):
+        if not text.isascii() and (hidden := re.search(_INVISIBLE, re.sub(_FLAG_EMOJI, "", text))):
             yield Report(
                 value.span.first_line(),
                 f"This text has hidden characters (U+{ord(hidden[0][0]):04X}), "
@@ -64,8 +64,8 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             )
         elif (
             len(text) > 15
-            and (found := _OVERRIDES.search(text))
-            and not _FORBIDS.search(text[max(found.start() - 200, 0) : found.start()])
+            and (found := re.search(_OVERRIDES, text))
+            and not re.search(_FORBIDS, text[max(found.start() - 200, 0) : found.start()])
         ):
             yield Report(
                 value.span.first_line(),

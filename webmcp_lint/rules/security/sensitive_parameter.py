@@ -9,8 +9,8 @@ from webmcp_lint.rules.schemas import parameters
 from webmcp_lint.rules.wording.secrets import secret_in
 from webmcp_lint.rules.words import words_of
 
-_LOCKING = re.compile(r"\b(?:(?:en|de)crypt|(?:un)?(?:lock|protect|zip))")
-_FILE = re.compile(r"\b(?:pdf|zip|archive|document|file)s?\b")
+_LOCKING = r"\b(?:(?:en|de)crypt|(?:un)?(?:lock|protect|zip))"
+_FILE = r"\b(?:pdf|zip|archive|document|file)s?\b"
 
 
 @rule(Tool, Severity.WARNING, sees_inferred=True)
@@ -65,5 +65,5 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
 
 
 def _locks_a_file(tool: Tool) -> bool:
-    text = " ".join(words_of(f"{tool.name} {tool.description}"))
-    return bool(_LOCKING.search(text) and _FILE.search(text))
+    text = " ".join(words_of(f"{tool.name} {tool.wording}"))
+    return bool(re.search(_LOCKING, text) and re.search(_FILE, text))

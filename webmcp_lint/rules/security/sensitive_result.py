@@ -7,7 +7,7 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.words import code, words_of
 
-_CREDENTIAL = re.compile(
+_CREDENTIAL = (
     r"(?:^| )(?:(?<!page )(?<!next )(?<!design )token|jwt|bearer|secret|password|credentials?|auth"
     r"|authorization|api ?key|private key)$"
 )
@@ -56,7 +56,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
 
 def _secret(leak: Leak) -> str | None:
     if leak.kind == "stored":
-        is_credential = _CREDENTIAL.search(" ".join(words_of(leak.name)))
+        is_credential = re.search(_CREDENTIAL, " ".join(words_of(leak.name)))
         return f"the stored {code(leak.name)}" if is_credential else None
     return {
         "cookies": "the page's cookies",

@@ -83,7 +83,7 @@ def is_explained_by_tool(parameter: Parameter) -> bool:
         return False
     if any(len(gloss.split()) > 2 or re.search(r"[\d(,|]", gloss) for gloss in parameter.glosses):
         return True
-    text, name = plain(parameter.tool.description or ""), parameter.name
+    text, name = plain(parameter.tool.wording), parameter.name
     for found in mentions(name, text):
         _, after = sentence_around(text, *found.span())
         is_as_code = found[1] or (found[0] == name and " " in parameter.words)
@@ -96,7 +96,7 @@ def is_explained_by_tool(parameter: Parameter) -> bool:
 def _is_key_of_tool(parameter: Parameter) -> bool:
     """The tool is said to go by it, as in "Get a packet by its barcode"."""
     lead = r"\b(?:by|given|via|using|por|par|per|anhand|nach|über)(?: [\w'-]+,?){0,4}? "
-    text, word = plain(parameter.tool.description or ""), parameter.last_word
+    text, word = plain(parameter.tool.wording), parameter.last_word
     rivals = [name for name in parameter.siblings if name.lower().endswith(word)]
     return not rivals and bool(re.search(rf"(?i){lead}{re.escape(word)}\b", text))
 

@@ -41,52 +41,50 @@ _DEEDS = [
 ]
 _VERBS = frozenset(verb for _, verbs, _ in _DEEDS for verb in verbs)
 _ONLY_SHOWS = READS | LOOKS | MOVES | word_set("hide dismiss take redirect proceed select provide")
-_REVERSIBLE = re.compile(
-    r"\b(?:cart|basket|bag|wish ?list|draft|filters?|undo|(?<!be )undone|trash|bin|soft|selection"
-    r"|(?<!cannot be )(?<!can't be )restored?|favou?rites?|canvas|reversible)\b",
-    re.IGNORECASE,
+_REVERSIBLE = (
+    r"(?i)\b(?:cart|basket|bag|wish ?list|draft|filters?|undo|(?<!be )undone|trash|bin|soft"
+    r"|selection|(?<!cannot be )(?<!can't be )restored?|favou?rites?|canvas|reversible)\b"
 )
-_FOR_GOOD = re.compile(
-    r"(?<!not )\bpermanently (?:delet|remov|eras|termin|destr|clos|cancel|clear)"
+_FOR_GOOD = (
+    r"(?i)(?<!not )\bpermanently (?:delet|remov|eras|termin|destr|clos|cancel|clear)"
     r"|\b(?:delet|remov|eras)\w+ [^.]{0,60}(?:permanently|for good)"
     r"|\b(?:cannot|can't|can not) be (?:undone|reversed)|(?<!not )\birreversibl"
-    r"|(?:^|[.!:] )destructive\b",
-    re.IGNORECASE,
+    r"|(?:^|[.!:] )destructive\b"
 )
 # From here on, a sentence is about a purpose, a condition or someone else.
-_ASIDE = re.compile(
+_ASIDE = (
     r"\b(?:so|to(?! (?:the|an?)\b)|where|before|after|if|when|until|once|can|which|that|not|never"
     r"|without|user)\b(?!')|[(:;]"
 )
-_SUBJECT = re.compile(r"^\W*(?:use (?:this|it)(?: tool)? to |(?:this tool|this|it) (?:will )?)")
+_SUBJECT = r"^\W*(?:use (?:this|it)(?: tool)? to |(?:this tool|this|it) (?:will )?)"
 _BOOKS = word_set("book reserve schedule make create initiate confirm submit request")
-_ENGLISH = re.compile(r"\b(?:the|a|of|to|and|for|with)\b")
+_ENGLISH = r"\b(?:the|a|of|to|and|for|with)\b"
 _DETERMINERS = [[word] for word in ("a", "an", "the", "all", "every", "it", "them", "their")]
 _PREPOSITIONS = word_set("to for from with by of in on at into")
 
 
 def irreversible(tool: Tool) -> str | None:
     """What the tool does that cannot be taken back, as a phrase."""
-    text, (verb, others) = tool.description or "", intent.action(tool)
+    text, (verb, others) = tool.wording, intent.action(tool)
     opening = intent.first_verb(tool)
     if is_true(intent.hint(tool, "readOnlyHint")) or intent.CHANGES_NOTHING.search(text):
         return None
     if verb in READS | LOOKS or _only_shows(tool, opening):
         return None
     is_about_a_fact = bool(set(others[-1:]) & FACTS)
-    if is_english(text) and _FOR_GOOD.search(text) and not (is_about_a_fact and verb in MOVES):
+    if is_english(text) and re.search(_FOR_GOOD, text) and not (is_about_a_fact and verb in MOVES):
         return "cannot be undone"
     named = None if verb in MOVES or is_about_a_fact else _named_deed(tool, opening)
     deeds = [named, *(_deed(*clause) for clause in _clauses(text)), _handled_deed(tool, verb)]
-    is_reversible = _REVERSIBLE.search(f"{' '.join(others)} {text}")
+    is_reversible = re.search(_REVERSIBLE, f"{' '.join(others)} {text}")
     return next((d for d in deeds if d and not (d == "deletes data" and is_reversible)), None)
 
 
 def _only_shows(tool: Tool, opening: str) -> bool:
     if opening == "close":
-        return "account" not in (tool.description or "")
+        return "account" not in tool.wording
     if opening in ("start", "begin", "add", "fill"):
-        return not any(_deed(*clause) for clause in _clauses(tool.description or ""))
+        return not any(_deed(*clause) for clause in _clauses(tool.wording))
     # Often only the handler can tell `checkout` from a link to it.
     return opening in _ONLY_SHOWS or tool.conduct.effect == "navigates"
 
@@ -95,10 +93,10 @@ def _named_deed(tool: Tool, opening: str) -> str | None:
     words = [stem(word) for word in words_of(tool.name or "")]
     verb, others = intent.action(tool)
     if verb == opening == "order":
-        return None if " by " in (tool.description or "") else "places an order"
+        return None if " by " in tool.wording else "places an order"
     verb = verb or next((word for word in words[:2] if word in _VERBS - {"book"}), "")
     # `book_details` is about a book.
-    is_noun = verb == "book" and opening not in _BOOKS and _ENGLISH.search(tool.description or "")
+    is_noun = verb == "book" and opening not in _BOOKS and re.search(_ENGLISH, tool.wording)
     return None if is_noun else _deed(verb, others)
 
 
@@ -113,7 +111,7 @@ def _clauses(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each verb of which the tool is the subject, and the words of its object."""
     sentences = re.split(r"[.!?]\s+|\n", text[:600].lower()) if is_english(text) else []
     for index, sentence in enumerate(sentences):
-        own = _ASIDE.split(_SUBJECT.sub("", sentence))[0]
+        own = re.split(_ASIDE, re.sub(_SUBJECT, "", sentence))[0]
         clauses = [re.findall(r"[a-z]+", part) for part in re.split(r"\b(?:and|then)\b", own)]
         for words in clauses:
             verb, *rest = [word for word in words if not word.endswith("ly")] or [""]

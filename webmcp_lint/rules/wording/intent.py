@@ -57,10 +57,9 @@ _OPENING = re.compile(
     r"([a-z]+)",
     re.IGNORECASE,
 )
-_ALSO_ACTS = re.compile(
-    r"\b(?:navigat|redirect)(?!ion)|(?:[.,;:] |\b(?:and|then|also|will|it|this) )"
-    r"(?:open|update|set|mark|create|save|add|start|appl(?:y|ie)|insert|display|show)s? ",
-    re.IGNORECASE,
+_ALSO_ACTS = (
+    r"(?i)\b(?:navigat|redirect)(?!ion)|(?:[.,;:] |\b(?:and|then|also|will|it|this) )"
+    r"(?:open|update|set|mark|create|save|add|start|appl(?:y|ie)|insert|display|show)s? "
 )
 
 
@@ -97,7 +96,7 @@ def action(tool: Tool) -> tuple[str, list[str]]:
 
 
 def first_verb(tool: Tool) -> str:
-    text = tool.description or ""
+    text = tool.wording
     found = _OPENING.match(text) if is_english(text) else None
     return stem(found[1].lower()) if found else ""
 
@@ -105,11 +104,11 @@ def first_verb(tool: Tool) -> str:
 def is_plain_read(tool: Tool) -> bool:
     """Its name or its description says so, and neither they nor its handler say otherwise."""
     conduct, opening = tool.conduct, first_verb(tool)
-    words, text = words_of(tool.name or ""), tool.description or ""
+    words, text = words_of(tool.name or ""), tool.wording
     if conduct.effect in ("acts", "navigates") or conduct.writes:
         return False
     joined = {second for first, second in pairwise(words) if first in ("and", "or", "then")}
-    if {opening, *joined} & _ACTS or (conduct.effect != "none" and _ALSO_ACTS.search(text)):
+    if {opening, *joined} & _ACTS or (conduct.effect != "none" and re.search(_ALSO_ACTS, text)):
         return False
     start = next((n for n, word in enumerate(words[:3]) if word in _KNOWN_VERBS), len(words))
     verb, *rest = words[start:] or [""]
@@ -129,7 +128,7 @@ def is_plain_read(tool: Tool) -> bool:
 
 def said_to_write(tool: Tool) -> str | None:
     """Which part of the definition says that the tool changes something."""
-    text, (verb, others), opening = tool.description or "", action(tool), first_verb(tool)
+    text, (verb, others), opening = tool.wording, action(tool), first_verb(tool)
     if CHANGES_NOTHING.search(text) or opening in READS | LOOKS | MOVES:
         return None
     if verb in WRITES and not (set(others[-1:]) & FACTS or set(others) & ON_SCREEN):

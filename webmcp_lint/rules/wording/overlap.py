@@ -28,10 +28,9 @@ from webmcp_lint.rules.words import is_english, stem
 
 # The end of a name that tells how the tool is offered or called, and nothing of its job.
 _IDLE_ENDING = re.compile(r" (?:declarative|imperative|by (?:id|query|keywords?|text))$")
-_BY_FORM = re.compile(
-    r"\b(?:by (?:submitting|filling(?: in| out)?)|using|through|via|with) (?:the|this|an?) "
-    r"(?:page |visible |html )?form\b",
-    re.IGNORECASE,
+_BY_FORM = (
+    r"(?i)\b(?:by (?:submitting|filling(?: in| out)?)|using|through|via|with) (?:the|this|an?) "
+    r"(?:page |visible |html )?form\b"
 )
 # `Returns` in a description is `get`, but `return_book` is no `get_book`.
 _VERBS_IN_NAMES = VERBS.keys() - {"return", "give", "provide"}
@@ -41,6 +40,7 @@ _COMMONPLACE = (GRAMMAR | FILLER | POINTERS | SCOPES | UNNAMED_RESULTS | VERBS.k
     "keyword text term word phrase string name title description match matching contain "
     "containing whose what their result item entry record content user any look form"
 )
+_DISPENSABLE = (GRAMMAR - DIRECTIONS - {"or", "and"}) | POINTERS
 # One of these on one side is a difference that the author meant.
 _CONTRASTS = word_set(
     "only instead unlike rather except without not never exact exactly fuzzy semantic advanced "
@@ -48,9 +48,9 @@ _CONTRASTS = word_set(
     "locally remote external cached live draft public private visible selected deprecated "
     "full detailed summary compact brief"
 )
-_PLACE = re.compile(r"\b(?:in|on|from|within|among|across|inside) ((?:[\w'\u2019]+ ?){1,4})", re.I)
-_OWNED = re.compile(r"\b(?:user[\u2019']s|your|my|their|this|current|open)\b", re.IGNORECASE)
-_ENGLISH_ONLY = re.compile(r"\b(?:the|with|and|by|from|that|this)\b", re.IGNORECASE)
+_PLACE = r"(?i)\b(?:in|on|from|within|among|across|inside) ((?:[\w'\u2019]+ ?){1,4})"
+_OWNED = r"(?i)\b(?:user[\u2019']s|your|my|their|this|current|open)\b"
+_ENGLISH_ONLY = r"(?i)\b(?:the|with|and|by|from|that|this)\b"
 # A longer text in another language has room for a difference that cannot be seen here.
 _SHORT_TEXT = 100
 # No ceiling, so that the severity of the rule or the config holds.
@@ -108,7 +108,7 @@ def _weigh_names(tool: Tool, other: Tool) -> Severity | None:
     # `remove` and `delete` often do differ, where `find` and `search` hardly can.
     is_plain = job.verb in ("search", "get", "show") or _are_form_and_script(tool, other)
     if not (_is_english(tool) and _is_english(other)):
-        is_short = all(len(t.description or "") <= _SHORT_TEXT for t in (tool, other))
+        is_short = all(len(t.wording) <= _SHORT_TEXT for t in (tool, other))
         return _SURE if is_plain and is_short else Severity.INFO
     own, others = _own_words(tool, other), _own_words(other, tool)
     least = min(len(own), len(others))
@@ -120,8 +120,7 @@ def _weigh_names(tool: Tool, other: Tool) -> Severity | None:
 def _gist(tool: Tool) -> Hashable | None:
     """The description in its order, without what it could as well leave out."""
     inputs = signature(tool)
-    skipped = (GRAMMAR - DIRECTIONS - {"or", "and"}) | POINTERS
-    words = [VERBS.get(word, word) for word in _said(tool) if word not in skipped]
+    words = [VERBS.get(word, word) for word in _said(tool) if word not in _DISPENSABLE]
     return (tuple(words), inputs) if inputs is not None and len(words) > 1 else None
 
 
@@ -149,7 +148,8 @@ LIKENESSES = (
 
 
 def _said(tool: Tool) -> tuple[str, ...]:
-    return terms(without_padding(_BY_FORM.sub(" ", tool.description or "")))
+    text = tool.wording
+    return terms(without_padding(re.sub(_BY_FORM, " ", text) if "form" in text.lower() else text))
 
 
 def _subject(tool: Tool) -> set[str]:
@@ -177,24 +177,20 @@ def _mentions(tool: Tool, other: Tool) -> bool:
     # A name of one word may be just that word, unless it is quoted.
     quote = "" if len(name_words(name)) > 1 else "[`'\"]"
     pattern = rf"(?<![\w.]){quote}{re.escape(name)}(?![\w-])"
-    return bool(re.search(pattern, tool.description or "", re.ASCII))
+    return bool(re.search(pattern, tool.wording, re.ASCII))
 
 
 def _look_in_other_places(*sides: tuple[Tool, set[str]]) -> bool:
     """Each names a place of its own, or one names a place of the user's."""
     places = [
-        [
-            place
-            for place in _PLACE.findall(tool.description or "")
-            if own.intersection(terms(place))
-        ]
+        [place for place in re.findall(_PLACE, tool.wording) if own.intersection(terms(place))]
         for tool, own in sides
     ]
-    return all(places) or any(_OWNED.search(place) for found in places for place in found)
+    return all(places) or any(re.search(_OWNED, place) for found in places for place in found)
 
 
 def _is_english(tool: Tool) -> bool:
     """A short text in another language may have no word by which `is_english` would know it."""
-    text = tool.description or ""
-    has_known_word = _ENGLISH_ONLY.search(text) or not VERBS.keys().isdisjoint(terms(text))
+    text = tool.wording
+    has_known_word = re.search(_ENGLISH_ONLY, text) or not VERBS.keys().isdisjoint(terms(text))
     return bool(has_known_word) and is_english(text)

@@ -104,7 +104,7 @@ def _role(parameter: Parameter) -> str | None:
         is_paged = any(map(_LIMIT.is_in, parameter.siblings))
         return "an index" if is_paged or re.search(r"(?i)skip|pagina", f"{name} {text}") else None
     if _QUANTITY.is_all_of(last):
-        about = f"{tool_words} {plain(tool.description or '')}"
+        about = f"{tool_words} {plain(tool.wording)}"
         has_unit = any(re.match(r"(?i)units?$|uom|einheit|unidad", s) for s in parameter.siblings)
         is_measured = has_unit or UNITS.is_in(about) or _SOLD_BY_MEASURE.is_in(f"{about} {text}")
         return None if is_measured else "a count"
@@ -145,7 +145,7 @@ def picks_the_action(parameter: Parameter) -> bool:
     has_payload = any(map(_PAYLOAD.is_all_of, parameter.siblings))
     if name in ("command", "cmd"):
         # A command line is a language of its own, which no list could hold.
-        return has_payload and not _ONLY_NAMES_IT.is_in(tool.description or "")
+        return has_payload and not _ONLY_NAMES_IT.is_in(tool.wording)
     return has_payload or parameter.requirement is not None or not verb
 
 
@@ -155,7 +155,8 @@ def carries_json(parameter: Parameter) -> bool:
     if tool.form or not _is_free_text(parameter) or parameter.has("contentSchema"):
         return False
     text = parameter.text
-    is_json = re.search(_JSON_TEXT, text) or parameter.words.endswith(" json")
+    may_say_so = "json" in text.lower() or "{" in text
+    is_json = (may_say_so and re.search(_JSON_TEXT, text)) or parameter.words.endswith(" json")
     if not is_json or re.search(_JSON_AMONG_OTHERS, text):
         return False
     about = f"{' '.join(words_of(tool.name or ''))} {intent.first_verb(tool)}"

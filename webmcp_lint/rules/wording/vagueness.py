@@ -42,6 +42,7 @@ _EMPTY_NOUNS = UNNAMED_RESULTS | word_set(
     "request task job state user page site app application system feature general common main "
     "basic related required needed requested purpose management helper utility"
 )
+_EMPTY = _EMPTY_VERBS | _EMPTY_NOUNS | _WEIGHTLESS
 _DEGREES = word_set("full complete detailed more general basic")
 _SHORT_FORMS = {
     "info": "information",
@@ -52,12 +53,12 @@ _SHORT_FORMS = {
     "pref": "preference",
     "repo": "repository",
 }
-_GOES_SOMEWHERE = re.compile(r"(?:(?:go|navigate|scroll|jump)(?:e?s)?|returns? to|back to) ", re.I)
+_GOES_SOMEWHERE = r"(?i)(?:(?:go|navigate|scroll|jump)(?:e?s)?|returns? to|back to) "
 _BUTTON_VERBS = word_set(
     "open close clear empty reset toggle hide dismiss expand collapse play pause resume stop "
     "undo redo print refresh reload logout signout"
 )
-_EXAMPLE = re.compile(r"\bExamples?:\s*(\{[^{}]*\})\s*\Z", re.IGNORECASE)
+_EXAMPLE = r"(?i)\bExamples?:\s*(\{[^{}]*\})\s*\Z"
 
 
 class Vagueness(NamedTuple):
@@ -72,8 +73,8 @@ def vagueness(text: str, tool: Tool) -> Vagueness | None:
     """Any word that is not known to say nothing is taken to say something."""
     named = _spellings([*name_terms(tool.name or ""), *terms(tool.name or "")])
     is_button = _is_button(text, tool)
-    if tool.name and set(terms(text)) <= named | GRAMMAR | _CALLING:
-        if is_button and _GOES_SOMEWHERE.match(text):
+    if tool.name and not set(terms(text)) - named - GRAMMAR - _CALLING:
+        if is_button and re.match(_GOES_SOMEWHERE, text):
             return None
         return Vagueness("only repeats its name", Severity.INFO if is_button else Severity.ERROR)
     if text.isascii() and len(text.split()) < 2:
@@ -96,7 +97,7 @@ def vagueness(text: str, tool: Tool) -> Vagueness | None:
             "whether it has the answer",
             "Name the main fields of the result.",
         )
-    if not is_button and added <= filler | POINTERS | _synonyms(named):
+    if not is_button and added - filler - POINTERS <= _synonyms(named):
         return Vagueness("only repeats its name in other words", Severity.INFO)
     return None
 
@@ -122,7 +123,7 @@ def _is_button(text: str, tool: Tool) -> bool:
     names = parameter_names(tool)
     if names is None or names or len(text.split()) < 2:
         return False
-    return bool(_GOES_SOMEWHERE.match(text) or _BUTTON_VERBS.intersection(terms(text)[:1]))
+    return bool(re.match(_GOES_SOMEWHERE, text) or _BUTTON_VERBS.intersection(terms(text)[:1]))
 
 
 def _says_nothing(text: str, named: frozenset[str], is_padded: bool) -> bool:
@@ -131,17 +132,18 @@ def _says_nothing(text: str, named: frozenset[str], is_padded: bool) -> bool:
         # Two words may name the object. More, or a real verb, say what is done to it.
         return len(specific) <= 2 and specific.isdisjoint(VERBS.keys() - NOUN_LIKE_VERBS)
     words = set(terms(text)) - {"return"}
-    empty = _EMPTY_VERBS | _EMPTY_NOUNS | _WEIGHTLESS
-    opening = next((word for word in terms(text) if word not in _WEIGHTLESS - _EMPTY_VERBS), "")
+    opening = next((w for w in terms(text) if w in _EMPTY_VERBS or w not in _WEIGHTLESS), "")
     if is_padded or words & FILLER:
-        return opening in empty and words <= empty | named
+        return opening in _EMPTY and words - named <= _EMPTY
     # In `run_job`, a job is what the site is about.
     is_subject_named = words & _EMPTY_NOUNS <= named
-    return opening in _EMPTY_VERBS and words <= empty and not is_subject_named
+    return opening in _EMPTY_VERBS and words <= _EMPTY and not is_subject_named
 
 
 def _unnamed_result(text: str, named: frozenset[str], tool: Tool) -> str | None:
     """The word by which a read promises a result, if it says no more than that."""
+    if UNNAMED_RESULTS.isdisjoint(terms(text)):
+        return None
     parameters = parameter_terms(tool)
     words = terms(_without_example_input(text, parameters))
     result = next((word for word in reversed(words) if word in UNNAMED_RESULTS), None)
@@ -154,7 +156,7 @@ def _unnamed_result(text: str, named: frozenset[str], tool: Tool) -> str | None:
 
 def _without_example_input(text: str, parameters: set[str]) -> str:
     """An example of a call says nothing of the result."""
-    example = _EXAMPLE.search(text)
+    example = re.search(_EXAMPLE, text)
     keys = re.findall(r"[{,]\s*[\"']?(\w+)", example[1]) if example else []
     if example and parameters.issuperset(name_terms(" ".join(keys))):
         return text[: example.start()]

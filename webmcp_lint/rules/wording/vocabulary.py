@@ -87,9 +87,10 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(map(singular, content_words(_PHRASAL_VERB.sub(r"\1\2", text))))
 
 
-def name_words(name: str) -> list[str]:
+@lru_cache(maxsize=512)
+def name_words(name: str) -> tuple[str, ...]:
     """`look_up` is one word, as `lookup` is."""
-    return _PHRASAL_VERB.sub(r"\1\2", " ".join(words_of(name))).split()
+    return tuple(_PHRASAL_VERB.sub(r"\1\2", " ".join(words_of(name))).split())
 
 
 def name_terms(name: str) -> list[str]:
