@@ -114,6 +114,18 @@ async def test_positions_after_emoji_crlf_and_form_feeds(client, project):
     assert await editor.hover("a.js", 1, 20) is None
 
 
+async def test_names_that_are_not_utf8(client, project):
+    folder = os.fsdecode(b"caf\xe9 100%41 #1?")
+    project.write({f"{folder}/name.js": 'export const NAME = "a b";', f"{folder}/b.js": register()})
+    source = 'import { NAME } from "./name.js";\n' + register("X").replace('"X"', "NAME")
+    editor = editor_for(client, project)
+    (found,) = await editor.type(f"{folder}/c.js", register())
+    other = found.related_information[0].location.uri
+    assert (found.code, other) == ("possible-duplicate-name", editor.document(f"{folder}/b.js").uri)
+    await editor.type(f"{folder}/a.js", source)
+    assert '"name": "a b"' in (await editor.hover(f"{folder}/a.js", 1, 44)).contents.value
+
+
 async def test_a_shared_constant_and_the_config_update_other_files(client, project):
     editor = editor_for(client, project)
     await editor.type("name.js", 'export const NAME = "new_tool";')

@@ -111,13 +111,6 @@ def test_a_patch_from_a_subfolder(project, name, path, apply_in):
     assert (b"Apply this patch in" in done.stderr) == (name != "app/a.js")
 
 
-def test_a_name_that_is_not_utf8_is_reported_and_costs_no_other_file(project):
-    project.write({os.fsdecode(b"caf\xe9.js"): OLD, "a.js": OLD, os.fsdecode(b"\xe9.png"): ""})
-    (finding,) = project.json("--fix")["findings"]
-    assert "its name is not UTF-8" in finding["message"]
-    assert project.read("a.js") == register()
-
-
 def test_on_a_terminal_the_patch_stays_text(project):
     project.write({"a\x1b.js": "// \x1b[2J\u202e\r\n" + OLD})
     ours, theirs = pty.openpty()

@@ -9,10 +9,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from webmcp_lint.model.product import LintError
+from webmcp_lint.source.tracked import OF_ONE_REPOSITORY, git_program, without_monitor
 
 LINK, SUBMODULE = "120000", "160000"
-# A hook is given these for its own repository, and they would mislead git in a submodule.
-_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 class Entry(NamedTuple):
@@ -89,7 +88,7 @@ class Repository:
         if not os.path.exists(os.path.join(folder, ".git")):
             return None
         return Repository(
-            folder, {k: v for k, v in self._env.items() if k not in _OF_ONE_REPOSITORY}
+            folder, {k: v for k, v in self._env.items() if k not in OF_ONE_REPOSITORY}
         )
 
     def holding(self, submodule: Entry) -> "Repository | None":
@@ -113,17 +112,17 @@ class Repository:
             yield facts.split(), name
 
     def _run(self, *arguments: str, given: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
-        try:
-            done = subprocess.run(
-                ["git", *arguments],
-                cwd=self.top,
-                env=self._env,
-                input=given,
-                capture_output=True,
-                check=False,
-            )
-        except OSError:
-            raise LintError("git is needed to read a revision, and was not found") from None
+        git = git_program()
+        if git is None:
+            raise LintError("git is needed to read a revision, and was not found")
+        done = subprocess.run(
+            [git, *arguments],
+            cwd=self.top,
+            env=without_monitor(self._env),
+            input=given,
+            capture_output=True,
+            check=False,
+        )
         if found := re.search(rb"dubious ownership in repository at '(.*)'", done.stderr):
             folder = os.fsdecode(found[1])
             raise LintError(

@@ -230,7 +230,8 @@ def _has(snapshot: Snapshot, name: str) -> bool:
 
 def _stand_in(path: str, *configs: str) -> None:
     Path(path).unlink(missing_ok=True)
-    Path(path).write_text(json.dumps({"extends": configs}, ensure_ascii=False), encoding="utf-8")
+    text = json.dumps({"extends": configs}, ensure_ascii=False)
+    Path(path).write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def _pointers(session: Session) -> dict[str, str]:

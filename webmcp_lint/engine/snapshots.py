@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Container
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from webmcp_lint.source.kinds import MANIFEST, is_json, is_source
 from webmcp_lint.source.walk import is_inside
 
 LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s")
-_SETTINGS = (".yaml", ".yml", ".gitignore", ".ignore", ".lock", "artisan")
+_SETTINGS = (".yaml", ".yml", ".ignore", ".lock", "artisan")
 # With one of these, git stores other bytes than it checks out. Line ends change no tool.
 _CONVERSIONS = ("filter", "working-tree-encoding", "ident")
 
@@ -50,8 +49,8 @@ class Snapshot:
     def _add(self, repository: Repository, tree: str, prefix: str) -> None:
         info = Path(self.root, prefix, ".git", "info")
         info.mkdir(parents=True, exist_ok=True)
-        if os.path.isfile(ignored := repository.own_path("info/exclude")):
-            shutil.copyfile(ignored, info / "exclude")
+        # All of it is tracked, so not even the user's own ignore rules apply.
+        (info / "exclude").write_text("!*\n")
         wanted = []
         for entry in repository.entries(tree):
             name = prefix + entry.name

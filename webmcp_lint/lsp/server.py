@@ -2,9 +2,11 @@
 
 import gc
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import quote, unquote
 
 from lsprotocol import types
 from pygls.exceptions import FeatureNotificationError, JsonRpcException, JsonRpcRequestCancelled
@@ -88,7 +90,10 @@ def _in_a_pause() -> None:
 
 
 def _path(uri: str) -> str | None:
-    path = to_fs_path(uri) if uri.startswith("file:") else None
+    # pygls would lose the bytes of a name that is not UTF-8, so it gets them as surrogates.
+    bare = unquote(uri, errors="surrogateescape")
+    kept = re.sub("[%?#;]", lambda sign: quote(sign[0]), bare)
+    path = to_fs_path(kept) if uri.startswith("file:") else None
     return os.path.realpath(path) if path else None
 
 
