@@ -16,6 +16,7 @@ from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.spans import decode
+from webmcp_lint.model.surface import shorten
 
 VERSION = 1
 _WORD = re.compile(rb"[\w$\x80-\xff-]{1,60}")
@@ -121,15 +122,27 @@ def read_versioned(path: str, what: str, key: str) -> dict[str, list[dict[str, o
         raise LintError(f"{path}: the {what} cannot be read: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise LintError(f"{path}: the {what} is not valid JSON: {error}") from None
+    if isinstance(data, dict) and "version" in data:
+        _check_version(data["version"], path, what)
     entries = data.get(key) if isinstance(data, dict) else None
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise LintError(f"{path}: this is not a {what} of webmcp-lint")
-    if data.get("version") != VERSION:
-        raise LintError(
-            f"{path}: this {what} has version {data.get('version')}, "
-            f"and this release reads {VERSION}"
-        )
+    if "version" not in data:
+        raise LintError(f"{path}: this {what} has no `version`, and this release reads {VERSION}")
     return dict(data)
+
+
+def _check_version(version: object, path: str, what: str) -> None:
+    shown = shorten(json.dumps(version))
+    if isinstance(version, bool) or not isinstance(version, int | float):
+        raise LintError(
+            f"{path}: the `version` of a {what} is a number such as {VERSION}, with no quotes, "
+            f"and this has `{shown}`"
+        )
+    if version != VERSION:
+        raise LintError(
+            f"{path}: this {what} has version {shown}, and this release reads {VERSION}"
+        )
 
 
 def _read(path: str) -> Mapping[str, object]:

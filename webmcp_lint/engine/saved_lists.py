@@ -49,7 +49,10 @@ def is_saved_list(path: str) -> bool:
         data = json.loads(Path(path).read_bytes())
     except (OSError, ValueError, RecursionError):
         return False
-    return _fits(data, {"version": int, "tools": [_PLACE]})
+    if not _fits(data, {"version": object, "tools": [_PLACE]}):
+        return False
+    # A server's manifest may have a version too, as text, and no tools yet.
+    return isinstance(data["version"], int) or bool(data["tools"]) or "unresolved" in data
 
 
 def read_list(path: str) -> Json:

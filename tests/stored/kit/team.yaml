@@ -1,0 +1,2 @@
+rules:
+  too-many-tools: { max: 5 }

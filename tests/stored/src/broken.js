@@ -1,0 +1,1 @@
+document.modelContext.registerTool({ name: "half_typed", 
