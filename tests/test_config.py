@@ -55,6 +55,16 @@ def test_a_polyfill_makes_an_old_name_a_warning(project):
         ),
         ("rules:\n  name-style:\n    stile: x", ":3: unknown key `stile`; did you mean `style`?"),
         ("rules:\n  name-style: warn", "did you mean `warning`?"),
+        ("generic-name: off", "`generic-name`; it is a rule, and belongs directly under `rules`"),
+        ("rules:\n  exclude: a.js", "`exclude`; it belongs at the top level"),
+        ("parser: babel", "`parser`; here it takes `extends`, `preset`, "),
+        ("rules:\n  no-console: off", "`no-console`; `webmcp-lint explain` lists the rules"),
+        ("rules:\n  teardown: off", "did you mean `missing-teardown`?"),
+        ("preset: default", "not `default`\n"),
+        (
+            "house-rules: [{id: a, message: b, schema: {patternProperties: {'(': {}}}}]",
+            "`(` is no valid regular expression",
+        ),
         ("rules:\n  name-style:", "and has no value"),
         ("rules:\n  name-style: {pattern: '('}", ":2: `pattern` is no valid regular expression"),
         ("rules:\n\tname-style: off", ":2: not valid YAML: YAML is indented with spaces"),
@@ -151,3 +161,53 @@ def test_a_house_rule_keeps_an_id_that_a_later_rule_has(project):
     project.write({".webmcp-lint.yaml": config, "a.js": register()})
     (finding,) = project.json("--select", "blocked-page")["findings"]
     assert (finding["category"], finding["message"]) == ("house", "Give a title.")
+
+
+@pytest.mark.parametrize("arguments", [["explain"], ["--select"], ["list", "--tool"]])
+def test_no_far_fetched_name_is_offered(project, arguments):
+    done = project.write({"a.js": register("shelve")}).run(*arguments, "spelling")
+    assert (done.returncode, "you mean" in done.stderr) == (2, False)
+
+
+@pytest.mark.parametrize(
+    ("read", "declared", "is_offered"),
+    [
+        ("nmae", "name", True),
+        ("qty", "quantity", True),
+        ("book", "bookId", True),
+        ("homeAddress", "workAddress", True),
+        ("date", "name", False),
+        ("limit", "title", False),
+        ("author", "other", False),
+    ],
+)
+def test_a_finding_offers_only_a_likely_name(project, read, declared, is_offered):
+    source = register(more=f"inputSchema: {{ properties: {{ {declared}: {{}} }} }},")
+    project.write({"a.js": source.replace("() => 1", f"(input) => input.{read}")})
+    (finding,) = project.json("--select=undeclared-input")["findings"]
+    assert (f"Did you mean `{declared}`" in finding["help"]) == is_offered
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [
+        ("additionalProperties: false", r"'prix' does not match any of the regexes: '^\\p{Lu}'"),
+        ("unevaluatedProperties: false", "('prix' was unexpected)"),
+        (
+            "$schema: 'https://json-schema.org/draft/2020-12/schema', "
+            r"propertyNames: {pattern: '^\p{Lu}'}",
+            "'prix' does not match",
+        ),
+    ],
+)
+def test_a_house_rules_patterns_are_javascripts(project, rest, said):
+    keys = rf"{{patternProperties: {{'^\p{{Lu}}': {{required: [type]}}}}, {rest}}}"
+    schema = f"{{properties: {{inputSchema: {{properties: {{properties: {keys}}}}}}}}}"
+    tools = {"fine": "Été: { type: 'string' }", "bare": "Été: {}", "lower": "prix: {}"}
+    source = "".join(
+        register(name, f"inputSchema: {{ properties: {{ {own} }} }},")
+        for name, own in tools.items()
+    )
+    config = f"house-rules: [{{id: caps, message: b, tools: '[!x]*', schema: {schema}}}]"
+    bare, lower = project.write({CONFIG: config, "a.js": source}).json("--select=caps")["findings"]
+    assert ("'type' is a required" in bare["help"], said in lower["help"]) == (True, True)

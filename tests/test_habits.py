@@ -112,6 +112,10 @@ def test_probe_obeys_the_configs_limits(project, site):
         ("src/[ab].*", ["src/a.js", "src/b.ts"]),
         ("**/*", ["src/[id]/c.js", "src/a.js", "src/b.ts", "top.js"]),
         ("s?c", ["src/[id]/c.js", "src/a.js", "src/b.ts"]),
+        ("{./src,./lib}/*.js", ["src/a.js"]),
+        ("{.,src/}/*.js", ["src/a.js", "top.js"]),
+        ("src/{../top,a}.js", ["src/a.js", "top.js"]),
+        ("src/{../t*,/b.ts}", ["src/b.ts", "top.js"]),
         ("src/*.json", ["src/tools.json"]),
     ],
 )
@@ -124,6 +128,16 @@ def test_a_glob_gives_what_a_walk_would_keep(project, pattern, found):
     assert files_of(project, pattern, "--select=invalid-name") == found
     assert [tool["file"] for tool in project.json("list", pattern)["tools"]] == found
     assert [tool.file for tool in webmcp_lint.list_tools(pattern)] == found
+
+
+def test_choices_in_braces_may_lead_to_other_folders(project):
+    project.write({"a/a.js": BAD, "b/b.js": register("c d"), "c/c.js": register("e f")}).commit()
+    for pattern in ("{../a,../b,../none}/*.js", f"{{{project.path}/a,../b}}"):
+        found = project.json(pattern, cwd="c")["findings"]
+        assert [finding["file"] for finding in found] == ["../a/a.js", "../b/b.js"]
+    project.write(dict.fromkeys(["a/a.js", "c/c.js"], ""))
+    changes = project.json("diff", "HEAD", "{../a,../none}/*.js", cwd="c")["changes"]
+    assert [change["tool"] for change in changes] == ["a b"]
 
 
 def test_a_glob_keeps_routes_and_leaves_bundles_and_dead_links(project):

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from helpers import register
 
 HANDLER = register("NAME").replace("execute", "handler")
@@ -109,3 +110,33 @@ def test_linted_text_stays_text_in_the_other_places(project):
     done = project.write(files | {"::b\x1b.js": register("a b") * 2}).run()
     assert "also in 3 places" in done.stdout
     assert not re.search("[\x1b\x9b\u202e]|##\\[|^\\s*::", done.stdout, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"), [("本", 2), ("e\u0301", 1), ("👩\u200d💻", 2), ("❤\ufe0f", 2)]
+)
+def test_the_underline_counts_a_terminals_cells(project, text, cells):
+    def underline(comment):
+        return (
+            project.write({"a.js": f"/*{comment}*/" + register("a b")}).run().stdout.split("\n")[3]
+        )
+
+    assert underline(text) == underline("x" * cells)
+
+
+def test_tables_and_wrapped_text_count_cells_too(project):
+    source = register("NAME").replace("Keep NAME at the desk.", "WORD " * 40)
+
+    def listed(word, *flags):
+        project.write({"a.js": source.replace("NAME", word).replace("WORD", word)})
+        return project.run("list", *flags).stdout.replace("本", "xx").split("\n")
+
+    assert listed("本本")[2].index("a.js") == listed("xxxx")[2].index("a.js")
+    assert 70 < len(listed("本本", "--tool=本本")[1]) <= 80
+
+
+@pytest.mark.parametrize("command", [["check"], ["list"], ["list", "--tool=a b"], ["explain"]])
+def test_ascii_needs_no_wcwidth(project, command):
+    project.write({"a.js": register("a b")})
+    imported = project.run(*command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert ("click" in imported, "wcwidth" in imported) == (True, False)

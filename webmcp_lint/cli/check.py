@@ -13,7 +13,7 @@ from webmcp_lint.cli.verdict import Bar
 from webmcp_lint.config.settings import Flags, Stated
 from webmcp_lint.engine.baselines import Baselines
 from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory
-from webmcp_lint.engine.globs import Glob, expanded
+from webmcp_lint.engine.globs import expanded, globs_in
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.saving import obstacle_to, once_for_each_file, save
 from webmcp_lint.engine.session import Outcome, Session
@@ -74,7 +74,7 @@ def command(**given: Any) -> int:
         is_fixing = request.fix or request.diff
         rewrites, refusals = _fix(request, store, start, baseline) if is_fixing else ([], [])
         session = start()
-        session.globs = list(filter(None, map(Glob.of, request.paths)))
+        session.globs = [glob for path in request.paths for glob in globs_in(path)]
         outcome = session.check()._replace(fixed=sum(rewrite.fixes for rewrite in rewrites))
     configs = session.configs
     for path, reason in refusals:

@@ -9,8 +9,10 @@ from webmcp_lint.cli import common
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.baseline import Baseline
 from webmcp_lint.engine.baselines import Baselines, baseline_path
+from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Session
 from webmcp_lint.model.findings import Finding
+from webmcp_lint.model.paths import path_from
 from webmcp_lint.model.product import NAME, LintError
 from webmcp_lint.report.plain import counted, printable
 from webmcp_lint.report.recipes import recipes
@@ -73,10 +75,12 @@ def command(wants_baseline: bool | None) -> int:
 
     has_baseline = not named and os.path.exists(path)
     own = next(filter(os.path.lexists, CONFIG_NAMES), None)
-    if kept := own or (os.path.relpath(config.paths[-1]) if config.paths else None):
+    if kept := own or (path_from(here, config.paths[-1]) if config.paths else None):
         _say(f"Kept {kept}.")
         if has_baseline:
-            from_config = os.path.relpath(path, os.path.dirname(kept) or ".").replace(os.sep, "/")
+            from_config = relative(
+                os.path.join(here, path), os.path.join(here, os.path.dirname(kept))
+            )
             _say(f"To use the baseline, add this line to it: baseline: {from_config}")
     else:
         _create(CONFIG_NAME, _CONFIG.format(baseline="" if has_baseline else "# "))

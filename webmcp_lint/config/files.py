@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +13,17 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from webmcp_lint.config.schema import config_schema
 from webmcp_lint.config.taken_ids import TAKEN_IDS
 from webmcp_lint.model import limits
+from webmcp_lint.model.paths import path_from
 from webmcp_lint.model.patterns import is_valid_pattern
 from webmcp_lint.model.product import LintError
-from webmcp_lint.rules.validation import errors_in, schema_error
-from webmcp_lint.rules.words import listed, nearest
+from webmcp_lint.rules.validation import errors_by_known_schema, schema_error
+from webmcp_lint.rules.words import (
+    RULES_ARE_LISTED,
+    code,
+    did_you_mean,
+    likely_meant,
+    listed,
+)
 
 _KINDS = {
     "object": "a mapping",
@@ -31,7 +38,7 @@ _PACK_FOLDERS = (Path(__file__).parent / "packs", Path(__file__).parents[2] / "r
 
 class ConfigError(LintError):
     def __init__(self, path: str, line: int, reason: str) -> None:
-        super().__init__(f"{os.path.relpath(path)}:{line}: {reason}")
+        super().__init__(f"{path_from(os.curdir, path)}:{line}: {reason}")
         self.path = path
         self.line = line
         self.reason = reason
@@ -74,7 +81,9 @@ def read_chain(path: str, read: Callable[[str], bytes]) -> list[ConfigFile]:
     house_ids = [str(entry.get("id")) for entry in entries if isinstance(entry, dict)]
     schema = config_schema(house_ids)
     for file in chain:
-        errors = [_explained(file, error) for error in errors_in(file.data, schema)]
+        errors = [
+            _explained(file, error, schema) for error in errors_by_known_schema(file.data, schema)
+        ]
         if errors := errors or list(_deeper_errors(file)):
             raise min(errors, key=lambda error: ("unknown" not in error.reason, error.line))
     return chain
@@ -141,19 +150,16 @@ def _without_blanks(data: dict[Any, Any]) -> dict[str, Any]:
     return {str(key): value for key, value in data.items() if value is not None}
 
 
-def _explained(file: ConfigFile, error: Any) -> ConfigError:
+def _explained(file: ConfigFile, error: Any, schema: dict[str, Any]) -> ConfigError:
     keys = list(error.absolute_path)
     name = next((f"`{key}`" for key in reversed(keys) if isinstance(key, str)), "the file")
     if error.validator == "additionalProperties":
         known = error.schema["properties"]
         key = next(key for key in error.instance if key not in known)
-        what = "rule" if keys[-1:] == ["rules"] else "key"
-        return file.error(
-            [*keys, key], f"unknown {what} `{key}`; did you mean `{nearest(str(key), known, 0)}`?"
-        )
+        return file.error([*keys, key], _unknown(str(key), keys, known, schema))
     if error.validator == "enum":
         choices = listed((f"`{choice}`" for choice in error.validator_value), "or")
-        likely = nearest(str(error.instance), error.validator_value, 0.6)
+        likely = likely_meant(str(error.instance), error.validator_value)
         guess = f"; did you mean `{likely}`?" if likely else ""
         given = "and has no value" if error.instance is None else f"not `{error.instance}`{guess}"
         return file.error(keys, f"{name} takes {choices}, {given}")
@@ -161,6 +167,19 @@ def _explained(file: ConfigFile, error: Any) -> ConfigError:
         kinds = listed((_KINDS[kind] for kind in as_list(error.validator_value)), "or")
         return file.error(keys, f"{name} must be {kinds}")
     return file.error(keys, f"{name}: {error.message}")
+
+
+def _unknown(key: str, above: list[Any], known: Collection[str], schema: dict[str, Any]) -> str:
+    is_in_rules = above[-1:] == ["rules"]
+    if key in schema["$defs"]["rules"]["properties"]:
+        advice = "it is a rule, and belongs directly under `rules`"
+    elif key in schema["properties"]:
+        advice = "it belongs at the top level"
+    elif is_in_rules:
+        advice = did_you_mean(key, known, RULES_ARE_LISTED)
+    else:
+        advice = did_you_mean(key, known, f"here it takes {listed(map(code, known), 'or')}")
+    return f"unknown {'rule' if is_in_rules else 'key'} `{key}`; {advice}"
 
 
 def _deeper_errors(file: ConfigFile) -> Iterator[ConfigError]:
@@ -196,7 +215,9 @@ def _unusable(node: Any, root: dict[str, Any]) -> str | None:
                 "`$ref` may only name an entry of its own `$defs`, "
                 f"and `{reference}` is never fetched"
             )
-        if isinstance(pattern, str) and not is_valid_pattern(pattern, ""):
-            return f"`{pattern}` is no valid regular expression"
+        for_keys = node.get("patternProperties")
+        for source in (pattern, *(for_keys if isinstance(for_keys, dict) else ())):
+            if isinstance(source, str) and not is_valid_pattern(source, ""):
+                return f"`{source}` is no valid regular expression"
     children = node.values() if isinstance(node, dict) else node
     return next(filter(None, (_unusable(child, root) for child in children)), None)

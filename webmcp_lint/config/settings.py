@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from webmcp_lint.model import limits
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.libraries import Library
+from webmcp_lint.model.paths import path_from
 from webmcp_lint.model.product import LintError
 from webmcp_lint.model.standard import TARGETS, Target
 from webmcp_lint.rules.base import Rule
 from webmcp_lint.rules.catalog import CATEGORIES, built_in_rules
 from webmcp_lint.rules.house import CATEGORY, house_rule
-from webmcp_lint.rules.words import nearest
+from webmcp_lint.rules.words import RULES_ARE_LISTED, did_you_mean
 from webmcp_lint.source.kinds import CONFIG_NAME, CONFIG_NAMES
 from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.store import Store
@@ -154,7 +155,7 @@ class Configs:
         if folder not in self._by_folder:
             parent = os.path.dirname(folder)
             if paths := self._files_in(folder):
-                for other in map(os.path.relpath, paths[1:]):
+                for other in (path_from(os.curdir, path) for path in paths[1:]):
                     self.warnings[f"{other}: not read, as its folder has {CONFIG_NAME}"] = None
                 self.loaded.append(self._load(paths[0]))
                 self._by_folder[folder] = self.loaded[-1]
@@ -183,8 +184,8 @@ class Configs:
         known = [*self.rules, *CATEGORIES, CATEGORY]
         for name in (*self._flags.select, *self._flags.ignore):
             if name not in known:
-                likely = nearest(name, known, 0)
-                raise LintError(f"unknown rule or category `{name}`; did you mean `{likely}`?")
+                advice = did_you_mean(name, known, RULES_ARE_LISTED)
+                raise LintError(f"unknown rule or category `{name}`; {advice}")
 
     def _outer_files(self, config: Config) -> list[str]:
         """Within the work tree, so that every clone of it agrees."""

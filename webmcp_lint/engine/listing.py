@@ -9,6 +9,7 @@ from typing import Any
 
 from webmcp_lint.engine.session import Inventory
 from webmcp_lint.model.addresses import is_address
+from webmcp_lint.model.paths import path_from
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import SEEN_BY_AGENT, Tool
 from webmcp_lint.model.values import (
@@ -29,12 +30,7 @@ _SCHEMAS = ("inputSchema", "outputSchema")
 
 
 def relative(path: str, root: str) -> str:
-    if is_address(path):
-        return path
-    try:
-        return os.path.relpath(path, root).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        return path.replace(os.sep, "/")
+    return path if is_address(path) else path_from(root, path).replace(os.sep, "/")
 
 
 # Many tools name the same few files, and `relpath` is slow.

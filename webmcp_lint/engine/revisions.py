@@ -8,13 +8,14 @@ from pathlib import Path
 from webmcp_lint.config.settings import Configs, Flags
 from webmcp_lint.engine.absences import WorkTree
 from webmcp_lint.engine.git import Repository
-from webmcp_lint.engine.globs import Glob, expanded
+from webmcp_lint.engine.globs import expanded, globs_in
 from webmcp_lint.engine.listing import Json, listing, relative
 from webmcp_lint.engine.moves import origin_of
 from webmcp_lint.engine.ranges import Revision, ends_of
 from webmcp_lint.engine.session import Crash, Inventory, Session
 from webmcp_lint.engine.signals import scratch_folder
 from webmcp_lint.engine.snapshots import LFS_POINTER, Snapshot, is_read
+from webmcp_lint.model.paths import path_from
 from webmcp_lint.model.product import LintError
 from webmcp_lint.source.kinds import CONFIG_NAME, CONFIG_NAMES, is_config
 from webmcp_lint.source.listing import Progress
@@ -33,7 +34,7 @@ class Sides:
         self.crashes: list[Crash] = []
         self._here = os.path.realpath(os.getcwd())
         self._given = paths
-        self._paths = [path for path in paths if not Glob.of(path)]
+        self._paths = [path for path in paths if not globs_in(path)]
         self._flags = flags
         self._progress = progress
         self._configs = Configs(flags)
@@ -52,7 +53,7 @@ class Sides:
             raise LintError(f"{base}: no such file, and this folder is not in a git repository")
         self._top = repository.top
         self._names = [self._name_of(path) for path in self._paths]
-        self._globs = [(self._name_of(g.folder), g) for g in map(Glob.of, self._given) if g]
+        self._globs = [(self._name_of(g.folder), g) for p in self._given for g in globs_in(p)]
         self._starts = [*self._names, *(name for name, _ in self._globs)]
         written = [os.path.normpath(os.path.join(self._top, name)) for name in self._starts]
         self._named_paths = {*written, *map(os.path.realpath, written)}
@@ -135,7 +136,7 @@ class Sides:
     def _old_paths(self, old: Snapshot, revision: Revision, new_root: str) -> list[str]:
         paths = []
         for name in self._names:
-            target = os.path.relpath(os.path.realpath(os.path.join(new_root, name)), new_root)
+            target = path_from(new_root, os.path.realpath(os.path.join(new_root, name)))
             if kept := next((n for n in (name, target) if _has(old, n)), None):
                 paths.append(os.path.join(old.root, kept))
             elif found := origin_of(name, old.root, new_root):
@@ -152,9 +153,11 @@ class Sides:
         return [*filter(os.path.exists, paths), *self._matches_in(old)]
 
     def _check_globs(self, *tops: str) -> None:
-        for name, glob in self._globs:
-            if not any(glob.under(os.path.join(top, name)) for top in tops):
-                raise LintError(f"{glob}: no file to lint matches it on either side")
+        places = ((glob, os.path.join(top, name)) for name, glob in self._globs for top in tops)
+        matched = {glob.text for glob, folder in places if glob.under(folder)}
+        for _, glob in self._globs:
+            if glob.text not in matched:
+                raise LintError(f"{glob.text}: no file to lint matches it on either side")
 
     def _matches_in(self, side: Snapshot) -> list[str]:
         return [p for name, glob in self._globs for p in glob.under(os.path.join(side.root, name))]
@@ -163,9 +166,7 @@ class Sides:
         root = snapshot.root
         session, inventory = self._scan(snapshot, revision, paths)
         for crash in session.crashes:
-            raise LintError(
-                f"{revision.label}:{os.path.relpath(crash.path, root)}: {crash.message}"
-            )
+            raise LintError(f"{revision.label}:{relative(crash.path, root)}: {crash.message}")
 
         # What today's config excludes is not compared, and so is not called removed.
         def is_kept(path: str) -> bool:
@@ -210,7 +211,7 @@ class Sides:
         try:
             return attempt()
         except LintError as error:
-            cause = str(error).replace(os.path.relpath(snapshot.root) + os.sep, "")
+            cause = str(error).replace(path_from(os.curdir, snapshot.root) + os.sep, "")
             self.notes.append(
                 f"Today's config is used for {revision.label}, whose own fails: {cause}"
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from webmcp_lint.config.settings import Settings
 from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.model.surface import UnusedSuppression
-from webmcp_lint.rules.words import nearest
+from webmcp_lint.rules.words import likely_meant
 from webmcp_lint.source import syntax
 from webmcp_lint.source.comments import comment_at
 from webmcp_lint.source.document import Document
@@ -68,7 +68,7 @@ class Suppression:
         idle = tuple(span for span in ids if span.text in may_be_idle)
         for span in ids:
             if span.text not in settings.known:
-                likely = nearest(span.text, settings.known, 0.6)
+                likely = likely_meant(span.text, settings.known)
                 yield UnusedSuppression(span.text, span, False, likely, directive)
             elif span in idle:
                 yield UnusedSuppression(span.text, span, True, None, directive, ids, idle)

@@ -7,11 +7,10 @@ from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.listing import Json, listing, relative, totals
 from webmcp_lint.engine.session import Crash, Session
 from webmcp_lint.model.product import LintError
-from webmcp_lint.rules.words import code, listed, nearest
+from webmcp_lint.rules.words import code, likely_meant, listed, nearest
 from webmcp_lint.source.kinds import is_json
 from webmcp_lint.source.listing import Progress
 
-_ALIKE_ENOUGH = 0.5
 _MOST_OFFERED = 3
 _OF_PROBE = ("probed", "shared_query")
 
@@ -77,7 +76,7 @@ def _no_such_tool(name: str, found: Json) -> str:
     names = [tool["name"] for tool in found["tools"]]
     known = [other for other in dict.fromkeys(names) if other]
     offers = [other for other in known if name.lower() in other.lower()]
-    if slip := nearest(name, known) or (not offers and nearest(name, known, _ALIKE_ENOUGH)):
+    if slip := nearest(name, known) or (not offers and likely_meant(name, known)):
         offers = [*dict.fromkeys([slip, *offers])]
     if offers:
         advice = f"Did you mean {listed(map(code, offers[:_MOST_OFFERED]), 'or')}?"

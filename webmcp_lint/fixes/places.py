@@ -10,6 +10,7 @@ from tree_sitter import Node
 from webmcp_lint.evaluate import Place, spelt_key
 from webmcp_lint.fixes.workshop import Withheld, Workshop
 from webmcp_lint.model.findings import Edit, Fix
+from webmcp_lint.model.paths import path_from
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.kinds import is_json
@@ -75,7 +76,7 @@ def member_at(key: Span, shop: Workshop) -> Written:
 
 
 def where(span: Span, shop: Workshop) -> str:
-    path = os.path.relpath(span.file.path, shop.package.root)
+    path = path_from(shop.package.root, span.file.path)
     return f"{path.replace(os.sep, '/')}:{span.line}"
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from webmcp_lint.engine.fixing import Rewrite
 from webmcp_lint.engine.listing import relative
+from webmcp_lint.model.paths import shared_folder
+from webmcp_lint.model.product import LintError
 from webmcp_lint.model.spans import decode
 from webmcp_lint.report.plain import printable
 from webmcp_lint.source.walk import is_inside, work_tree
@@ -26,7 +28,9 @@ def root_for(rewrites: list[Rewrite], here: str) -> str:
         return here
     if all(is_inside(path, top) for path in paths):
         return top
-    shared = os.path.commonpath([os.path.dirname(path) for path in paths])
+    shared = shared_folder([os.path.dirname(path) for path in paths])
+    if not shared:
+        raise LintError("one patch cannot hold files on several drives; run --diff on each drive")
     return work_tree(shared) or shared
 
 

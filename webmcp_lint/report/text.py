@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-from unicodedata import category, east_asian_width
 
 from click import style
 
@@ -12,6 +11,7 @@ from webmcp_lint.engine.session import Outcome
 from webmcp_lint.model.addresses import is_address
 from webmcp_lint.model.findings import Finding, Severity
 from webmcp_lint.model.spans import Span, decode
+from webmcp_lint.report.columns import width
 from webmcp_lint.report.folding import Habit, habits
 from webmcp_lint.report.plain import counted, printable
 from webmcp_lint.report.summary import summary
@@ -120,8 +120,8 @@ def _excerpt(span: Span, root: str, margin: str, mark: str, label: str, colour: 
     before = ("..." if start > line.start else "") + _shown(data[start : span.start])
     marked = _shown(data[span.start : end])
     text = printable(before + marked + _shown(data[end:stop])) + ("..." if stop < line.end else "")
-    underline = " " * _width(before) + style(
-        mark * max(_width(marked), 1) + label, fg=colour, bold=True
+    underline = " " * width(before) + style(
+        mark * max(width(marked), 1) + label, fg=colour, bold=True
     )
     return [
         *lines,
@@ -132,10 +132,3 @@ def _excerpt(span: Span, root: str, margin: str, mark: str, label: str, colour: 
 
 def _shown(data: bytes) -> str:
     return printable(decode(data).strip("\ufffd").replace("\t", "    ")) if data else ""
-
-
-def _width(text: str) -> int:
-    """Terminal cells: none for a mark or a joiner, and two for a wide letter or an emoji."""
-    # wcwidth knows more cases, but importing it adds about 30 ms to a run.
-    shown = (letter for letter in text if category(letter) not in ("Mn", "Me", "Cf"))
-    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in shown)

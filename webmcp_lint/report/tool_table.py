@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from click import style
-from tabulate import tabulate
 
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.model.parts import in_words
 from webmcp_lint.model.surface import shorten
 from webmcp_lint.report.catalogue.doubts import ESTIMATE, Doubts, place_of, unread_parts
 from webmcp_lint.report.catalogue.groups import found_line, groups_of
+from webmcp_lint.report.columns import table
 from webmcp_lint.report.plain import counted, printable
 
 _HEADINGS = ("Tool", "Parameters", "Hints", "Chars", "Tokens", "Defined at")
-_ALIGNED = ("left", "left", "left", "right", "right", "left")
 _DESCRIPTION_LENGTH = 76
 
 
@@ -41,8 +40,7 @@ def _table(tools: list[Json], total: Json) -> Iterator[str]:
     rows = [[printable(cell) for cell in _row(tool)] for tool in tools]
     rows += [_sum(counted(len(g.members), "tool"), g.totals) for g in groups if has_several]
     rows.append(_sum("Total", total))
-    table = tabulate(rows, _HEADINGS, colalign=_ALIGNED, disable_numparse=True)
-    headings, rule, *lines = table.split("\n")
+    headings, rule, *lines = table(_HEADINGS, rows, to_right=("Chars", "Tokens"))
     yield from (headings, rule)
     for number, group in enumerate(groups):
         if has_several or group.kind == "Page":

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
 from webmcp_lint.model.findings import Severity
@@ -20,7 +19,7 @@ def house_rule(entry: Mapping[str, Any]) -> Rule:
     pattern, schema, message = entry.get("tools", "*"), entry["schema"], entry["message"]
 
     def check(tool: Tool, _: Context) -> Iterator[Report]:
-        if pattern != "*" and not (tool.name and fnmatchcase(tool.name, pattern)):
+        if pattern != "*" and not (tool.name and _is_named(tool.name, pattern)):
             return
         members = {key: m for key, m in tool.definition.members.items() if key in _FIELDS}
         definition = tool.definition._replace(members=members)
@@ -45,6 +44,12 @@ def house_rule(entry: Mapping[str, Any]) -> Rule:
     )
     severity = Severity[entry.get("severity", "warning").upper()]
     return Rule(entry["id"], CATEGORY, severity, "recommended", Tool, check, page)
+
+
+def _is_named(name: str, pattern: str) -> bool:
+    from wcmatch import fnmatch
+
+    return fnmatch.fnmatch(name, pattern, flags=fnmatch.FORCEUNIX | fnmatch.DOTMATCH)
 
 
 def _at(value: Value | None, path: Sequence[Any]) -> Value | None:

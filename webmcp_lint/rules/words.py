@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from webmcp_lint.model.surface import shorten
 
+RULES_ARE_LISTED = "`webmcp-lint explain` lists the rules"
 _MOST_NAMED = 3
 _WORD_IN_NAME = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*(?:[a-z](?![a-z]))?|\d+[a-z]?")
 _FILLERS = re.compile(r"an?|the|this|that|it|its|is|are|of|please|just|simply|will|tool|function")
@@ -45,6 +46,35 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.8) -> str | None:
     by_folded = {_folded(other): other for other in known}
     found = get_close_matches(_folded(word[:200]), by_folded, 1, cutoff)
     return by_folded[found[0]] if found else None
+
+
+def likely_meant(word: str, known: Iterable[str]) -> str | None:
+    """A known name to offer for this one. Letters in common are not enough: `date`, `name`."""
+    names = list(known)
+    own = _folded(word)
+    return (
+        nearest(word, names, 0.75)
+        or nearest(word, (name for name in names if _is_akin(word, name)), 0.5)
+        or nearest(word, (name for name in names if _abbreviates(own, _folded(name))), 0.5)
+    )
+
+
+def _is_akin(one: str, other: str) -> bool:
+    """One has all the words of the other, or they end in the same word."""
+    fewer, more = sorted(([*map(stem, words_of(name))] for name in (one, other)), key=len)
+    return bool(fewer) and ({*fewer} <= {*more} or fewer[-1] == more[-1])
+
+
+def _abbreviates(one: str, other: str) -> bool:
+    """Either may be the short one, as `qty` is of `quantity`."""
+    short, long = sorted((one, other), key=len)
+    letters = iter(long)
+    return short[:1] == long[:1] and all(letter in letters for letter in short)
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
+    likely = likely_meant(word, known)
+    return f"did you mean `{likely}`?" if likely else otherwise
 
 
 def _folded(word: str) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 
 from webmcp_lint.evaluate.core.hooks import Call, Function, Model
 from webmcp_lint.evaluate.core.terms import (
@@ -18,6 +19,7 @@ from webmcp_lint.evaluate.core.terms import (
     string_of,
     truth,
 )
+from webmcp_lint.model.paths import path_from
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source.kinds import is_json, is_source
 from webmcp_lint.source.project import Project
@@ -62,7 +64,7 @@ def _glob(call: Call) -> Term:
     start = os.path.dirname(span.file.path) if is_relative else _root(project, span.file.path)
     result = Obj({}, span)
     for path in paths:
-        key = os.path.relpath(path, start).replace(os.sep, "/")
+        key = path_from(start, path).replace(os.sep, "/")
         key = key if key.startswith("../") else f"./{key}" if is_relative else f"/{key}"
         lazy = Lazy(partial(module, path), span)
         is_eager = truth(settings.get("eager"))
@@ -82,7 +84,7 @@ def _matching(project: Project, patterns: list[str], importer: str) -> list[str]
         bare = pattern.removeprefix("!")
         fixed = re.split(r"[*?{[]|[!@+]\(", bare)[0].rpartition("/")[0]
         if bare.startswith("**") and pattern != bare:
-            folder, rest = os.sep, bare
+            folder, rest = Path(importer).anchor, bare
         elif place := _folder(project, fixed, importer) if "/" in bare else None:
             folder, rest = place, bare[len(fixed) + 1 :]
         else:
@@ -102,7 +104,7 @@ def _on_disk(folder: str, pattern: str, flags: int) -> set[str]:
 def _among(paths: Iterable[str], folder: str, pattern: str, flags: int) -> set[str]:
     from wcmatch import glob
 
-    return {p for p in paths if glob.globmatch(os.path.relpath(p, folder), pattern, flags=flags)}
+    return {p for p in paths if glob.globmatch(path_from(folder, p), pattern, flags=flags)}
 
 
 def _folder(project: Project, fixed: str, importer: str) -> str | None:

@@ -1,6 +1,5 @@
 """Tools in full, for a terminal."""
 
-import textwrap
 from collections.abc import Iterable, Iterator
 
 from click import style
@@ -9,6 +8,7 @@ from webmcp_lint.engine.listing import Json
 from webmcp_lint.report.catalogue.doubts import place_of, qualified
 from webmcp_lint.report.catalogue.entries import Entry, catalogue_of, sharing
 from webmcp_lint.report.catalogue.parameters import Detail, Row, Table
+from webmcp_lint.report.columns import wrapped
 from webmcp_lint.report.plain import lines_of, printable
 from webmcp_lint.report.text import COLOURS
 
@@ -96,13 +96,6 @@ def _finding(finding: Json, indent: int = 2) -> Iterator[str]:
 
 
 def _wrapped(text: str, indent: int, hanging: int = 0) -> Iterator[str]:
-    wrapper = textwrap.TextWrapper(
-        _WIDTH,
-        " " * indent,
-        " " * (indent + hanging),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
     for line in lines_of(text):
         # A break may bring a runner's command to the start of a line.
-        yield from map(printable, wrapper.wrap(line) or [""])
+        yield from map(printable, wrapped(line, _WIDTH, indent, hanging) or [""])

@@ -8,7 +8,7 @@ from webmcp_lint.model.values import members_of, text_of, walk
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import parameters
 from webmcp_lint.rules.wording import intent
-from webmcp_lint.rules.words import code, nearest, words_of
+from webmcp_lint.rules.words import code, likely_meant, words_of
 
 _NAME = r"[a-z][a-z0-9]*(?:(?:[_.][a-z][a-zA-Z0-9]*)+|(?:[A-Z][a-z0-9]+)+|(?:-[a-z0-9]+)+)"
 _REFERENCE = re.compile(
@@ -74,7 +74,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 continue
             if ("-" in name and not is_called) or any(other.endswith(name) for other in names):
                 continue
-            likely = nearest(name, names - {tool.name or ""}, 0.6)
+            likely = likely_meant(name, names - {tool.name or ""})
             yield Report(
                 value.span.first_line(),
                 f"The text of {tool.label} sends the agent to {code(name)}, and {absence}",

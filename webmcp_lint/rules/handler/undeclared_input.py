@@ -4,7 +4,7 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.inputs import declared_keys, is_for_another_tool
-from webmcp_lint.rules.words import code, nearest
+from webmcp_lint.rules.words import code, likely_meant
 
 
 @rule(Tool, Severity.WARNING)
@@ -58,7 +58,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         ):
             continue
         seen.add(read.key)
-        likely = nearest(read.key, declared, 0.5)
+        likely = likely_meant(read.key, declared)
         yield Report(
             read.span,
             f"{tool.label} reads {code(read.key)}, which its schema does not declare, "

@@ -24,7 +24,7 @@ from webmcp_lint.rules.prose.mentions import asked_for, is_called_optional
 from webmcp_lint.rules.prose.text import UNITS
 from webmcp_lint.rules.spellings import shown
 from webmcp_lint.rules.wording.roles import is_identifier
-from webmcp_lint.rules.words import code, is_english, listed, nearest
+from webmcp_lint.rules.words import code, is_english, likely_meant, listed
 
 _EITHER = "so an agent cannot tell which to believe"
 
@@ -235,7 +235,7 @@ def _undeclared(tool: Tool, context: Context) -> Iterator[Report]:
     for value in (value for schema in schemas for value in walk(schema)):
         known.update(members_of(value), re.findall(r"\w+", text_of(value) or ""))
     for name, sentence in asked:
-        likely = nearest(name, declared, 0.5)
+        likely = likely_meant(name, declared)
         is_for_another = any(other in sentence for other in others) or re.search(
             r"(?i)\b(?:other|another|next|later|subsequent)\b.{0,20}\b(?:tool|call)", sentence
         )

@@ -5,7 +5,7 @@ from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Array, Object, items_of, members_of, text_of
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.schemas import UNIONS, subschemas
-from webmcp_lint.rules.words import code, nearest
+from webmcp_lint.rules.words import code, likely_meant, nearest
 
 _MAY_DECLARE = (*UNIONS, "$ref", "patternProperties", "if", "then", "else", "dependentSchemas")
 _IN_PLACE = (*UNIONS, "if", "then", "else", "not", "dependentSchemas", "$defs", "definitions")
@@ -76,7 +76,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         for item in items_of(required):
             name = text_of(item)
             if name is not None and name not in declared:
-                likely = nearest(name, declared, 0.6)
+                likely = likely_meant(name, declared)
                 yield Report(
                     item.span,
                     f"{code(name)} is required but is not among the properties, "

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from webmcp_lint.model.patterns import is_quick, is_valid_pattern
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable, assignments, lookup
 from webmcp_lint.source.script import Script
@@ -16,8 +17,6 @@ CONFIG = re.compile(
     r"((vite|webpack|rspack|rsbuild|astro|svelte|nuxt|vue|craco|wxt)\.config|webpack\.(base|common))"
     r"\.[cm]?[jt]s"
 )
-# A pattern that is only a start of the name, such as `/^@\//` or `/^~(.*)$/`.
-_PREFIX = re.compile(r"\^((?:[\w@~#-]|\\[/$.])+)(\(\.[*+]\)\$?|\$)?")
 _DEEPEST = 12
 
 
@@ -32,7 +31,38 @@ class Alias(NamedTuple):
         return found and self.target + specifier[found.end() :]
 
 
-def aliases_in(script: Script) -> Iterator[Alias]:
+class PatternAlias(NamedTuple):
+    """It does what `specifier.replace(pattern, target)` does."""
+
+    pattern: str
+    flags: str
+    target: str
+
+    @property
+    def name(self) -> str:
+        """The one name that it takes, if it is as plain as `/^tools$/`."""
+        return self.pattern.removeprefix("^").removesuffix("$").replace("\\", "")
+
+    def applied(self, specifier: str) -> str | None:
+        import regress
+
+        is_readable = specifier.isascii() and is_quick(self.pattern, specifier)
+        found = regress.Regex(self.pattern, self.flags).find(specifier) if is_readable else None
+        if found is None:
+            return None
+
+        def group(sign: re.Match[str]) -> str:
+            return specifier[found.group(int(sign[1].replace("&", "0"))) or slice(0)]
+
+        place = found.range()
+        put = re.sub(r"\$([1-9&])", group, self.target)
+        return specifier[: place.start] + put + specifier[place.stop :]
+
+
+AnyAlias = Alias | PatternAlias
+
+
+def aliases_in(script: Script) -> Iterator[AnyAlias]:
     """In the order in which they are tried. One whose target is computed is left out."""
     for token in script.words("alias"):
         member = token if token.type == "shorthand_property_identifier" else script.parent(token)
@@ -57,14 +87,14 @@ def _rows(script: Script, table: Node) -> Iterator[tuple[Node, Node]]:
                 yield found["find"], found["replacement"]
 
 
-def _alias(script: Script, key: Node, target: str) -> Iterator[Alias]:
+def _alias(script: Script, key: Node, target: str) -> Iterator[AnyAlias]:
     folder = os.path.dirname(script.file.path)
     if target.startswith(".") or os.path.basename(script.file.path).startswith("svelte"):
         target = os.path.join(folder, target)
     if key.type == "regex":
-        if found := _PREFIX.fullmatch(script.text(field(key, "pattern"))):
-            name = found[1].replace("\\", "")
-            yield Alias(name, target.removesuffix("$1"), "$" if found[2] == "$" else "")
+        pattern, _, flags = script.text(key)[1:].rpartition("/")
+        if is_valid_pattern(pattern, flags):
+            yield PatternAlias(pattern, flags, target)
     elif key.type != "identifier" and (name := syntax.key_name(script, key)):
         if name.endswith("/*"):
             yield Alias(name[:-1], target.removesuffix("*"), "")

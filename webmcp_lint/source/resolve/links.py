@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from webmcp_lint.model.paths import shared_folder
 from webmcp_lint.source.kinds import MANIFEST
 from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.store import Store
@@ -65,7 +66,7 @@ class Links:
         folders = self._workspace.get(renamed[1] if renamed else name, [])
         if version != "*" and not version.startswith("workspace:"):
             folders = [] if ":" in version else list(filter(self._is_in_workspace, folders))
-        return max(folders, key=lambda found: len(os.path.commonpath([found, root])), default=None)
+        return max(folders, key=lambda found: len(shared_folder([found, root])), default=None)
 
     def _is_in_workspace(self, folder: str) -> bool:
         """Only there does a package manager link a package that is asked for by its version."""

@@ -40,7 +40,7 @@ class Resolver:
         self._packages = packages
         self._tsconfigs = TsConfigs(store, packages, self._config_in_package)
         self._resolved: dict[tuple[object, ...], str | None] = {}
-        self._aliases: dict[str, list[bundlers.Alias]] = {}
+        self._aliases: dict[str, list[bundlers.AnyAlias]] = {}
 
     def module(self, specifier: str, importer: str) -> str | None:
         is_typed = suffix_of(importer) not in _PLAIN
@@ -152,7 +152,7 @@ class Resolver:
             if above == root:
                 return
 
-    def _aliases_in(self, folder: str) -> list[bundlers.Alias]:
+    def _aliases_in(self, folder: str) -> list[bundlers.AnyAlias]:
         if folder not in self._aliases:
             paths = self._store.memo.on_disk(_bundler_configs, folder)
             if paths or folder == self._packages.root_of(folder):
