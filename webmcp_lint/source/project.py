@@ -28,7 +28,11 @@ from webmcp_lint.source.store import Store, mentions_webmcp
 from webmcp_lint.source.string_flow import Files, with_strings
 from webmcp_lint.source.syntax import has_token, string_value
 
-_IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?\s*["']([^"'\n]{1,300})["']""")
+# One for each word, as a pattern that starts with plain text is found several times faster.
+_IMPORTS = [
+    re.compile(word + rb"""\s*\(?\s*["']([^"'\n]{1,300})["']""")
+    for word in (b"from", b"import", b"require")
+]
 _HAS_A_LIST = re.compile(rb'\A[^"{]*\[|"tools"\s*:\s*\[')
 _LINKS_A_FOLDER = re.compile(rb'"(?:file:|link:|portal:|workspace:[^*^~]|\.\.?[/"])')
 
@@ -153,7 +157,8 @@ class Project:
         return text.encode("utf-8", "replace") in self.data(path)
 
     def _specifiers(self, path: str) -> list[str]:
-        return list(map(decode, _IMPORT.findall(self.data(path))))
+        found = (match for pattern in _IMPORTS for match in pattern.finditer(self.data(path)))
+        return [decode(match[1]) for match in sorted(found, key=re.Match.start)]
 
     def _imports(self, path: str) -> list[str]:
         found = (self.resolver.module(name, path) for name in self.specifiers(path))

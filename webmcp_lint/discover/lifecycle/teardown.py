@@ -84,31 +84,41 @@ def hooks_beside(effect: Point) -> Iterator[Point]:
     """The effect, and the other hooks of its component, in any of which the cleanup may be."""
     yield effect
     script, frame = effect.script, effect.frame
-    component = syntax.enclosing(*effect.place, {*syntax.FUNCTIONS, "class_body", "object"})
-    for node in syntax.descendants(component or script.root):
-        if node.type in syntax.FUNCTIONS:
-            if syntax.method_name(script, node) in effect.machine.models.unmount_methods:
-                yield frame.at(node)
-        elif node.type == "call_expression" and node != effect.node and syntax.arguments(node):
-            is_angulars = syntax.member_name(script, syntax.callee(node)) == "onDestroy"
-            if is_angulars or (
-                syntax.callee(node).type == "identifier"
-                and role_of(frame.at(node)) in ("effect", "teardown")
-            ):
-                yield frame.at(node)
+    holder = syntax.enclosing(*effect.place, {*syntax.FUNCTIONS, "class_body", "object"})
+    component = frame.at(holder or script.root)
+    key = "hooks", component.node.id
+    hooks: list[Point] = frame.machine.once(frame.env.memo, key, lambda: _hooks_in(component), [])
+    yield from (hook for hook in hooks if hook.node != effect.node)
+
+
+def _hooks_in(component: Point) -> list[Point]:
+    return list(filter(_is_hook, map(component.frame.at, syntax.descendants(component.node))))
+
+
+def _is_hook(at: Point) -> bool:
+    script, node = at.place
+    if node.type in syntax.FUNCTIONS:
+        return syntax.method_name(script, node) in at.machine.models.unmount_methods
+    if node.type != "call_expression" or not syntax.arguments(node):
+        return False
+    callee = syntax.callee(node)
+    is_angulars = syntax.member_name(script, callee) == "onDestroy"
+    return is_angulars or (callee.type == "identifier" and role_of(at) in ("effect", "teardown"))
 
 
 def _may_unregister(hook: Point) -> bool:
-    machine = hook.machine
+    machine, memo, key = hook.machine, hook.frame.env.memo, ("unregisters", hook.node.id)
 
     def find() -> bool:
         return any(is_unregistering(reached.at) for reached in calls_from(hook, _DEEPEST))
 
-    try:
-        with machine.nearby():
-            return machine.on_budget(limits.STEPS_PER_WALK, find)
-    except LimitError:
-        return True
+    if key not in memo:
+        try:
+            with machine.nearby():
+                memo[key] = machine.on_budget(limits.STEPS_PER_WALK, find)
+        except LimitError:
+            return True
+    return bool(memo[key])
 
 
 def is_unregistering(call: Point) -> bool:

@@ -1,10 +1,13 @@
 """The value of a variable that is assigned to, at one moment."""
 
+from collections.abc import Sequence
+from itertools import islice
+
 from tree_sitter import Node
 
 from webmcp_lint.evaluate.changes import history
 from webmcp_lint.evaluate.changes.history import Write
-from webmcp_lint.evaluate.changes.order import Home
+from webmcp_lint.evaluate.changes.order import Home, owner_of
 from webmcp_lint.evaluate.core.frames import Place, Point
 from webmcp_lint.evaluate.core.machine import Cell
 from webmcp_lint.evaluate.core.terms import UNDEFINED, Prim, Term
@@ -25,7 +28,7 @@ def assigned(read: Point, cell: Cell) -> Term:
 def _assigned(read: Point, cell: Cell) -> Term:
     home = Home.at(cell.home)
     writes: list[Write[Node]] = []
-    for target in cell.targets:
+    for target in _not_overwritten(read, cell):
         place = Place(target.script, syntax.assignment_to(*target) or target.node)
         if not history.is_plainly_after(place, read, home):
             found = _writes(place, target.node, home)
@@ -37,6 +40,31 @@ def _assigned(read: Point, cell: Cell) -> Term:
     values = [cell.initial.get()] if count > len(done) else []
     values += [value_given(each.write.point, each.write.what) for each in done[-count:]]
     return history.latest(values, values[-1].span)
+
+
+def _not_overwritten(read: Point, cell: Cell) -> Sequence[Place]:
+    """Less the assignments before a statement that is sure to assign again, as in a row of `+=`."""
+    owner = owner_of(read.place)
+    if len(cell.targets) < 3 or owner != owner_of(cell.home.place):
+        return cell.targets
+    own = [t for t in cell.targets if t.script is read.script and owner_of(t) == owner]
+    last = next((t for t in reversed(own) if _is_on_the_way(t, read.node)), None)
+    earlier = {t for t in own if last and t.node.start_byte < last.node.start_byte}
+    return [target for target in cell.targets if target not in earlier]
+
+
+def _is_on_the_way(target: Place, read: Node) -> bool:
+    """It starts a statement that has run whenever the read is reached."""
+    script, name = target
+    if read.start_byte < name.end_byte:
+        return False
+    write, statement, block, *_ = [*islice(script.ancestors(name), 3), name, name, name]
+    return (
+        (write.type == "assignment_expression" or syntax.operator(write) == "+=")
+        and statement.type == "expression_statement"
+        and block.type in ("statement_block", "program")
+        and statement.end_byte <= read.start_byte < block.end_byte
+    )
 
 
 def _writes(place: Place, target: Node, home: Home) -> list[Write[Node]] | None:

@@ -25,6 +25,7 @@ from webmcp_lint.evaluate.modules import imports
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
 from webmcp_lint.source.kinds import TEMPLATES, suffix_of
+from webmcp_lint.source.project import Project
 from webmcp_lint.source.scopes import Variable, lookup, top_level
 from webmcp_lint.source.script import Script
 
@@ -41,6 +42,9 @@ _BUILT_IN = re.compile(
     r"document|navigator|location|history|process|arguments|Date|Symbol|URL|URLSearchParams"
     r"|(local|session)Storage|CustomEvent|Event|FormData|\$\w*"
 )
+_DECLARES = (b"const", b"let", b"var", b"function", b"class", b",")
+_ASSIGNS = re.compile(rb"(?:.\])?\s*[|?+]*=[^=]")
+_LONGEST_GAP = 200
 
 
 def constant(term: Outside) -> Term:
@@ -113,15 +117,12 @@ def _definitions(machine: Machine, script: Script, name: str) -> tuple[list[Vari
 
     def find() -> tuple[list[Variable], list[Place]]:
         project = machine.project
-        word = re.escape(name.encode("utf-8", "replace"))
-        defines = re.compile(
-            rb"(?:const|let|var|function|class|,)\s+%s\b|\b%s(?:.\])?\s*[|?+]*=[^=]" % (word, word)
-        )
         sees_variables = bool(project.pages.companions(script.file.path)) or not script.is_module
         variables: list[Variable] = []
         targets: list[Place] = []
         for path in sharing_globals(machine, script, name):
-            document = project.document(path) if project.matches(path, defines) else None
+            may_define = project.memo.ask(_may_define, project, path, name)
+            document = project.document(path) if may_define else None
             scripts = document.scripts if document else []
             variable = top_level([other for other in scripts if not other.is_module], name)
             variables += [variable] if variable and sees_variables else []
@@ -132,6 +133,20 @@ def _definitions(machine: Machine, script: Script, name: str) -> tuple[list[Vari
     key = "global", script.file.path, name
     nothing: tuple[list[Variable], list[Place]] = [], []
     return machine.once(machine.root.memo, key, find, nothing)
+
+
+def _may_define(project: Project, path: str, name: str) -> bool:
+    """Whether the file is worth parsing."""
+    data, word = project.data(path), name.encode("utf-8", "replace")
+    start = data.find(word)
+    while word and start >= 0:
+        end = start + len(word)
+        before = data[max(start - _LONGEST_GAP, 0) : start]
+        is_word = not (before[-1:].isalnum() or data[end : end + 1].isalnum())
+        if is_word and (before.rstrip().endswith(_DECLARES) or _ASSIGNS.match(data, end)):
+            return True
+        start = data.find(word, end)
+    return False
 
 
 def sharing_globals(machine: Machine, script: Script, name: str) -> list[str]:
