@@ -35,7 +35,7 @@ def bag_method(bag: Bag, name: str, given: list[Value], span: Span) -> Value:
             }
             return merged(bag, items, span)
         case "class" | "style":
-            return Bag(bag.items | {name: Item(span, unknown_text(span))}, bag.rest)
+            return Bag(bag.items | {name: Item(span, _unknown_text(span))}, bag.rest)
         case "twmerge":
             return bag_method(bag, "class", given, span)
         case "only" | "onlyprops" | "except" | "exceptprops" if first is not None:
@@ -71,7 +71,7 @@ def merged(bag: Bag, defaults: dict[str, Item], span: Span) -> Bag:
     if bag.rest:
         defaults = {key: Item(at, Opaque.at(span)) for key, (at, _) in defaults.items()}
     both = [name for name in _APPENDED if name in bag.items and name in defaults]
-    appended = {name: Item(bag.items[name].key_span, unknown_text(span)) for name in both}
+    appended = {name: Item(bag.items[name].key_span, _unknown_text(span)) for name in both}
     return Bag(defaults | bag.items | appended, bag.rest)
 
 
@@ -93,7 +93,7 @@ def prop_names(props: Array) -> set[str]:
     return names | set(map(kebab, names))
 
 
-def unknown_text(span: Span) -> Text:
+def _unknown_text(span: Span) -> Text:
     return Text(tuple(printed(Opaque.at(span, "text"), span)))
 
 

@@ -11,9 +11,10 @@ from webmcp_lint.source.placeholders import Masked
 
 # Stands for a hole. It is legal in a tag's name too.
 _FILLER = b"x"
+# What is never closed takes all the rest, as in a browser.
 _NOT_TEXT = re.compile(
-    rb"<(select|textarea|script|style)\b.*?</\1\s*>|<!--.*?-->"
-    rb"""|</?[A-Za-z](?:[^>"']|"[^"]*"|'[^']*')*>""",
+    rb"<(select|textarea|script|style)(?![\w-]).*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)"
+    rb"""|</?[A-Za-z](?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*>?""",
     re.I | re.S,
 )
 

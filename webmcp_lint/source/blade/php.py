@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 
@@ -129,14 +130,15 @@ class Code:
 
     def written(self, node: Node | None = None) -> set[str]:
         """The variables that running the node, or all the code, may change."""
-        start, end = (node or self.root).byte_range
-        return {name for offset, name in self._writes if start <= offset < end}
+        first, last = (bisect_left(self._writes, (at,)) for at in (node or self.root).byte_range)
+        return {name for _, name in self._writes[first:last]}
 
     @cached_property
     def _writes(self) -> list[tuple[int, str]]:
         if not self.is_valid:
             return [(self.root.start_byte, ANY)]
-        return [(n.start_byte, name) for n in descendants(self.root) for name in _written_by(n)]
+        nodes = descendants(self.root)
+        return sorted((node.start_byte, name) for node in nodes for name in _written_by(node))
 
 
 def _written_by(node: Node) -> Iterator[str]:

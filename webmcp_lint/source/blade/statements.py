@@ -13,6 +13,7 @@ from webmcp_lint.source.blade.values import Opaque, Piece, Value, either, truth
 from webmcp_lint.source.syntax import descendants, parts
 
 _PRINTS = ("echo_statement", "print_intrinsic", "text", "include", "require")
+_MOST_CLAUSES = 100
 
 
 def run_each(scope: Scope, works: Iterable[Callable[[], None]], span: Span) -> None:
@@ -48,7 +49,7 @@ class Statements(Expressions):
         for statement in statements:
             if statement.type == "return_statement":
                 return next(iter(parts(statement)), None)
-            if any(inner.type == "return_statement" for inner in descendants(statement)):
+            if _may_return(statement):
                 break
             self._run(statement)
         return None
@@ -62,7 +63,7 @@ class Statements(Expressions):
                 self.output += printed(self.value(inner[0]), span)
             case "expression_statement" if not _may_print(statement):
                 self.value(inner[0])
-            case "if_statement" if not _may_print(statement) and not _may_return(statement):
+            case "if_statement" if _is_plain_choice(statement):
                 clauses = statement.children_by_field_name("alternative")
                 self._choose([statement, *clauses], span)
             case _:
@@ -84,6 +85,11 @@ class Statements(Expressions):
             run_each(self.scope, works, span)
         else:
             works[not outcome]()
+
+
+def _is_plain_choice(statement: Node) -> bool:
+    is_long = len(statement.children_by_field_name("alternative")) > _MOST_CLAUSES
+    return not (is_long or _may_print(statement) or _may_return(statement))
 
 
 def _may_return(statement: Node) -> bool:

@@ -3,9 +3,11 @@
 import json
 import os
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from webmcp_lint.model import limits
 from webmcp_lint.model.spans import SourceFile, Span, decode
 from webmcp_lint.model.values import Translation
 from webmcp_lint.source.blade.printing import printed
@@ -21,6 +23,7 @@ from webmcp_lint.source.blade.values import (
     Value,
     array,
     key_of,
+    size,
     string,
 )
 
@@ -35,6 +38,7 @@ _BUILT_IN_GROUPS = ("auth", "pagination", "passwords", "validation")
 # With one of these, a key that no file has may be in the database.
 _LOADERS = re.compile(rb'"[\w-]+/laravel-translation(?:-loader|-manager)?"')
 _ADDS_TEXTS = ("useLangPath", "addLines", "addJsonPath", "handleMissingKeysUsing")
+_Spend = Callable[[int], None]
 
 
 class UnreadError(Exception):
@@ -58,7 +62,7 @@ class Translator:
             line = self._line(key, string(locale), span)
         except UnreadError as error:
             return Opaque.at(span, "text", str(error))
-        return _replaced(line, array(replacements or Array({})))
+        return _replaced(line, array(replacements or Array({})), self._application.spend)
 
     @cached_property
     def _folder(self) -> str:
@@ -86,7 +90,7 @@ class Translator:
         if not _LOCALE.fullmatch(locale):
             raise UnreadError("its language is not known")
         if line := self._in_json(name, locale):
-            return _marked(line, Translation(span))
+            return _marked(line, Translation(span), self._application.spend)
         parsed = _KEY.fullmatch(name)
         if parsed is None:
             return key
@@ -99,7 +103,7 @@ class Translator:
                 if isinstance(line, Opaque):
                     raise UnreadError(f"its text in {each}/{group}.php is computed at run time")
                 if isinstance(line, Text | Either) or (isinstance(line, Array) and line.items):
-                    return _marked(line, Translation(span))
+                    return _marked(line, Translation(span), self._application.spend)
         if not item:
             return key
         lacking = self._lacking(namespace, group, locale)
@@ -200,18 +204,25 @@ def _lookup(lines: Value, item: str | None) -> Value:
     return lines
 
 
-def _marked(line: Value, translation: Translation) -> Value:
+def _marked(line: Value, translation: Translation, spend: _Spend, depth: int = 0) -> Value:
+    if depth > limits.VALUE_DEPTH:
+        raise UnreadError("its texts are nested too deeply")
     if isinstance(line, Array):
-        return Array({k: Item(at, _marked(v, translation)) for k, (at, v) in line.items.items()})
+        spend(len(line.items))
+        return Array(
+            {
+                key: Item(at, _marked(value, translation, spend, depth + 1))
+                for key, (at, value) in line.items.items()
+            }
+        )
     if isinstance(line, Text):
         return Text(tuple(piece._replace(translation=translation) for piece in line.pieces))
     return line
 
 
-def _replaced(line: Value, replacements: Array) -> Value:
-    if not replacements.items:
+def _replaced(line: Value, replacements: Array, spend: _Spend) -> Value:
+    if not replacements.items or not (text := string(line)):
         return line
-    text = string(line)
     assert isinstance(line, Text)
     first = line.pieces[0]
     wanted: dict[str, list[Piece]] = {}
@@ -226,5 +237,6 @@ def _replaced(line: Value, replacements: Array) -> Value:
     found: list[Piece] = []
     for position, part in enumerate(re.split(f"({pattern})", text)):
         found += wanted[part] if position % 2 else [first._replace(data=part.encode())]
+    spend(size(Text(tuple(found))))
     known = Text(tuple(found)).known
     return Text(tuple(found) if known is None else (first._replace(data=known.encode()),))

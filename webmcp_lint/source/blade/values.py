@@ -15,6 +15,7 @@ Content = Literal["text", "data", "markup"]
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _NUMERIC = re.compile(r"\s*[-+]?\.?[0-9][0-9.eE+-]*\s*")
+_LONGEST_KEY = 2_000
 
 
 class NotKnownError(Exception):
@@ -163,7 +164,9 @@ def first_or(first: Value, otherwise: Value, span: Span) -> Value:
     """`??` or `?:` where the first is undecided."""
     if isinstance(first, Opaque) and isinstance(otherwise, Text | Opaque):
         rest = otherwise.key if isinstance(otherwise, Opaque) else otherwise.certain
-        return Opaque(first.why, (first.key, rest), any_of([first, otherwise], span).content)
+        # Each `$a = $a ?? $a` would double it.
+        key = (first.key, rest) if len(repr((first.key, rest))) < _LONGEST_KEY else object()
+        return Opaque(first.why, key, any_of([first, otherwise], span).content)
     return either(first, otherwise, span)
 
 
