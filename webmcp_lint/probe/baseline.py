@@ -32,7 +32,7 @@ class ProbeBaseline(Baseline):
         self._shared_query = shared_query
 
     def new_among(self, findings: list[Finding], session: Session) -> list[Finding]:
-        left = Counter(map(_anywhere, self._probed.elements()))
+        left = _on_any_page(self._probed)
         new = []
         for finding in self._unknown_to_check(findings, session):
             key = _anywhere(self._key(finding))
@@ -52,8 +52,8 @@ class ProbeBaseline(Baseline):
                 yield finding
 
     def stale(self, findings: list[Finding], session: Session) -> int:
-        checked = Counter(map(_anywhere, self._in_reach().elements()))
-        return (checked - Counter(_anywhere(self._key(f)) for f in findings)).total()
+        found = Counter(map(self._key, findings))
+        return (_on_any_page(self._in_reach()) - _on_any_page(found)).total()
 
     def update(self, findings: list[Finding], session: Session) -> int:
         """Entries for pages and rules outside this run stay."""
@@ -62,10 +62,15 @@ class ProbeBaseline(Baseline):
         return self._probed.total()
 
     def _in_reach(self) -> Counter[Identity]:
-        pages, rules, has_seen_the_rest = self.reach
-        seen = {*map(self._page, pages), *[""] * has_seen_the_rest}
-        entries = self._probed.elements()
-        return Counter(e for e in entries if e.file in seen and (rules is None or e.rule in rules))
+        pages, rules = set(map(self._page, self.reach.pages)), self.reach.rules
+        pages |= {""} if self.reach.has_seen_what_is_not_offered else set()
+        return Counter(
+            {
+                key: count
+                for key, count in self._probed.items()
+                if key.file in pages and (rules is None or key.rule in rules)
+            }
+        )
 
     def _key(self, finding: Finding) -> Identity:
         page = self._page(finding.page) if finding.page else ""
@@ -77,6 +82,13 @@ class ProbeBaseline(Baseline):
         return re.sub(
             r"(?<=\?)[^#]+", lambda q: hashlib.sha256(q[0].encode()).hexdigest()[:8], route
         )
+
+
+def _on_any_page(counts: Counter[Identity]) -> Counter[Identity]:
+    merged = Counter[Identity]()
+    for key, count in counts.items():
+        merged[_anywhere(key)] += max(count, 0)
+    return merged
 
 
 def _anywhere(key: Identity) -> Identity:
