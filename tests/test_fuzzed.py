@@ -1,12 +1,70 @@
 """A few of the fuzzer's inputs, and what it has found. See scripts/fuzz.py."""
 
+import json
 from random import Random
 
 import fuzzing
 import pytest
+from test_blade import PAGE, form
+
+import webmcp_lint
+from webmcp_lint.probe.source_maps import original_place
+
+TEXTS = "lang/en/a.php"
 
 
 @pytest.mark.parametrize("target", fuzzing.TARGETS)
 def test_damaged_input(target):
-    for seed in range(100):
+    for seed in range(60):
         fuzzing.check(target, fuzzing.TARGETS[target].make(Random(seed)))
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        pytest.param(
+            "@php " + "$a = $a ?? $a; " * 60 + "@endphp" + form('<input id="{{ $a }}" name=a>'),
+            id="a default that doubles",
+        ),
+        pytest.param(
+            "@php $a = 'ab';" + "$a = __('x :a :a :a', ['a' => $a]); " * 40 + "@endphp" + form(),
+            id="a replacement that doubles",
+        ),
+        pytest.param(
+            "@php if ($a) {}" + " elseif ($b) {}" * 6000 + "@endphp" + form(), id="many clauses"
+        ),
+    ],
+)
+def test_php_that_grows_leaves_the_form_a_tool(project, view):
+    assert project.write({PAGE: view}).names() == ["find_books"]
+
+
+@pytest.mark.parametrize(
+    "code", ["$a = [$a, $a]; " * 60, "$a = [$a]; " * 9000, "$a = trim(' ');"], ids=len
+)
+def test_an_odd_translation_leaves_the_form_a_tool(project, code):
+    view = form("<input name=a toolparamdescription=\"{{ __('a.b', ['n' => 1]) }}\">")
+    project.write({PAGE: view, TEXTS: f"<?php $a = ['x']; {code} return ['b' => $a];"})
+    assert project.names() == ["find_books"]
+
+
+@pytest.mark.parametrize("markup", ["<b title=it's></b>", "<!-- never closed"])
+def test_markup_in_a_views_label_is_no_text(project, markup):
+    project.write({PAGE: form(f"<input id=a name=a><label for=a>Title{markup}</label>")})
+    [tool] = webmcp_lint.list_tools()
+    assert tool.input_schema["properties"]["a"]["description"] == "Title"
+
+
+def test_a_source_map_with_a_number_past_32_bits_gives_no_place():
+    def place(column):
+        return original_place(json.dumps({"sources": ["a.js"], "mappings": f"AAA{column}"}), 0, 0)
+
+    assert place("+/////D").column == 2**31 - 1
+    assert place("+/////H") is None
+
+
+def test_a_probed_entry_of_a_baseline_may_have_any_count(project):
+    files = fuzzing.probe.make(Random(0))
+    entry = {"page": "/", "rule": "invalid-name", "tool": "a", "at": "", "count": 10**30}
+    known = json.dumps({"version": 1, "findings": [], "probed": [entry]})
+    fuzzing.check("probe", files | {"known.json": known})

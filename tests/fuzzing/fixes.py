@@ -53,7 +53,8 @@ def _migrations():
 
 def _old_code():
     yield from (files for files, _ in test_migration.WITHHELD.values())
-    yield from ({"a.ts": code} for code in test_migration.TYPED.values())
+    for case in test_migration.TYPED.values():
+        yield case if isinstance(case, dict) else {"a.ts": case}
     yield from ({"a.js": code} for code in test_migration.SERVER_MODULES)
     yield from seeds.cases("works_entry")
 

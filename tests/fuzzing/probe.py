@@ -15,7 +15,7 @@ from fuzzing.commands import command
 from fuzzing.mutations import TEXTS, mutated, mutated_value, odd_value
 from webmcp_lint.browser.failures import asides, gaps
 from webmcp_lint.browser.page_scripts import MARK
-from webmcp_lint.browser.reading import Reading
+from webmcp_lint.browser.reading import TabReader
 from webmcp_lint.browser.recording import Recording
 from webmcp_lint.model.addresses import origin_of
 from webmcp_lint.model.visits import Visit
@@ -97,6 +97,15 @@ def make(random):
     }
     entries = [odd_data(held) for held in tools] + [odd_value(random)]
     files = {"page.json": json.dumps(page), "site/tools.json": json.dumps(entries)}
+    if random.random() < 0.1:
+        entry = {
+            "page": "/",
+            "rule": "unknown-keyword",
+            "tool": given["name"],
+            "at": "",
+            "count": random.choice([1, 0, -1, 10**30]),
+        }
+        files["known.json"] = json.dumps({"version": 1, "findings": [], "probed": [entry]})
     files |= {f"site/{name}": odd_code()} if random.random() < 0.7 else {}
     return seeds.as_bytes(files) | (_sitemap(random) if random.random() < 0.15 else {})
 
@@ -172,7 +181,7 @@ def check():
         for method, event in _events(page):
             recording.hear(method, event, "session")
         visit = Visit(addresses[0], page["address"], gaps=tuple(gaps(recording)))
-        visit = Reading(browser, recording, visit, options.with_source_maps).of_every_frame()
+        visit = TabReader(browser, recording, visit, options.with_source_maps).visit()
         return [visit._replace(asides=tuple(asides(recording, visit)))]
 
     def answer(request, timeout):
@@ -182,7 +191,10 @@ def check():
     arguments = [_SITE, "--source", "site", "--preset", "strict", "--save", "saved.json"]
     arguments += ["--sitemap", f"{_SITE}/sitemap.xml"] * Path("sitemap.xml").exists()
     arguments += ["--format", page["format"]] * (page["format"] != "text")
-    arguments += ["--baseline", "known.json", "--update-baseline"] * (page["format"] == "concise")
+    if Path("known.json").exists():
+        arguments += ["--baseline", "known.json"]
+    elif page["format"] == "concise":
+        arguments += ["--baseline", "known.json", "--update-baseline"]
     with (
         patch("webmcp_lint.browser.running.endpoint_of"),
         patch("webmcp_lint.browser.tour.tour", tour),

@@ -1,5 +1,6 @@
 """Every kind of file that a run reads: it gives findings or a message, and never a crash."""
 
+import base64
 import json
 import os
 import tempfile
@@ -10,7 +11,7 @@ from helpers import write
 
 from fuzzing import seeds
 from fuzzing.commands import command
-from fuzzing.mutations import mutated
+from fuzzing.mutations import mutated, mutated_value
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.listing import listing
 from webmcp_lint.engine.session import Session
@@ -57,7 +58,14 @@ def _stored():
 def make(random):
     groups = seeds.by_reader() | _stored()
     (files, names), (donor, _) = random.choices(groups[random.choice(sorted(groups))], k=2)
-    return mutated(files, random, donor, random.choice(names))
+    files, token = mutated(files, random, donor, random.choice(names)), _token(random)
+    return {name: data.replace(seeds.TOKEN_PLACE.encode(), token) for name, data in files.items()}
+
+
+def _token(random):
+    claims = {"origin": "https://seeds.example:443", "feature": "WebMCP", "expiry": 1_700_000_000}
+    payload = json.dumps(random.choice([claims, mutated_value(claims, random)])).encode()
+    return base64.b64encode(b"\3" + bytes(64) + len(payload).to_bytes(4) + payload)
 
 
 def check():

@@ -18,6 +18,7 @@ import test_versions
 from helpers import ROOT, SAMPLES, definition, register
 
 BROWSER_CASES = json.loads((ROOT / "tests/browser-cases.json").read_bytes())["cases"]
+TOKEN_PLACE = "TRIAL_TOKEN"
 
 
 def table(name):
@@ -115,9 +116,8 @@ def _schemas():
 
 
 def _tokens():
-    old = test_trial_tokens.token(-3)
     for name, text in test_trial_tokens.PLACES.items():
-        yield {name: text.replace("OLD", old)}
+        yield {name: text.replace("OLD", TOKEN_PLACE)}
 
 
 def _holding(projects, pattern):

@@ -14,7 +14,7 @@ from webmcp_lint.model.addresses import is_address, without_password
 from webmcp_lint.model.visits import Obstacle, Visit
 
 
-class Reading:
+class TabReader:
     def __init__(
         self, connection: Connection, recording: Recording, visit: Visit, with_maps: bool
     ) -> None:
@@ -24,7 +24,7 @@ class Reading:
         self._deadline = time.monotonic() + limits.READING_SECONDS
         self._stacks = Stacks(connection, recording, self._deadline, with_maps)
 
-    def of_every_frame(self) -> Visit:
+    def visit(self) -> Visit:
         top = self._recording.top
         # A frame of another site may hang, and the page's own come before it.
         for frame in sorted(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webmcp_lint.browser.devtools import BrowserError, CommandError, Connection
 from webmcp_lint.browser.failures import asides, gaps, lacks_webmcp, of_response
 from webmcp_lint.browser.loading import Loading
-from webmcp_lint.browser.reading import Reading
+from webmcp_lint.browser.reading import TabReader
 from webmcp_lint.browser.recording import Recording
 from webmcp_lint.engine.signals import uninterrupted
 from webmcp_lint.model import limits
@@ -42,7 +42,7 @@ def visit(connection: Connection, address: str, options: Options) -> Visit:
         if refusal := of_response(recording):
             return found._replace(failure=refusal)
         found = found._replace(gaps=() if failure else tuple(gaps(recording)))
-        found = Reading(connection, recording, found, options.with_source_maps).of_every_frame()
+        found = TabReader(connection, recording, found, options.with_source_maps).visit()
         if options.has_flag and found.blocker and found.blocker.cause == "no-api":
             raise lacks_webmcp(connection)
         return found._replace(asides=tuple(asides(recording, found)))

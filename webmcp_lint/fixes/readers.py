@@ -75,21 +75,18 @@ def readers_of(literal: Place, path: tuple[str, ...], shop: Workshop) -> Readers
                 found.unknown.append(span)
     if any(map(_is_public, sights)):
         # A module may be loaded, and a global named, in ways that no trail follows.
-        others = [other for other in shop.project.mentioning(path[-1]) if other not in files]
+        others = [other for other in shop.own_files_with(path[-1]) if other not in files]
         found.unknown.extend(_as_member(path[-1], others, shop))
     return found
 
 
 def in_listed_tools(key: str, shop: Workshop) -> list[Span]:
     """Where the key may be read from a tool as the browser hands it back."""
-    listing = {path for name in _LISTS_TOOLS for path in shop.project.mentioning(name)}
-    return _as_member(key, sorted(listing), shop)
+    return _as_member(key, shop.own_files_with(*_LISTS_TOOLS), shop)
 
 
 def _as_member(key: str, paths: list[str], shop: Workshop) -> list[Span]:
-    project = shop.project
-    own = (path for path in paths if project.packages.root_of_file(path) == shop.package.root)
-    files = filter(None, map(project.store.file, own))
+    files = filter(None, map(shop.project.store.file, paths))
     return [span for file in files for span in mentions(whole(file), key, _AS_MEMBER)]
 
 

@@ -24,13 +24,11 @@ def reads_in_stand_ins(readers: Readers, shop: Workshop) -> list[Span]:
 @once_per_package
 def _first_parameters(shop: Workshop) -> list[Place]:
     """Of each function that the package puts under a name of the API."""
-    project = shop.project
-    paths = project.mentioning(standard.ENTRY_POINT)
-    own = [path for path in paths if project.packages.root_of_file(path) == shop.package.root]
+    paths = shop.own_files_with(standard.ENTRY_POINT)
     return [
         Place(function.frame.script, syntax.pattern_of(parameter))
         for name in (standard.REGISTER, standard.PROVIDE)
-        for script in project.scripts_naming(name, own)
+        for script in shop.project.scripts_naming(name, paths)
         for token in script.words(name)
         for function in _given_under(machine_of(shop).frame(script), token)
         for parameter in syntax.parameters(function.node)[:1]

@@ -36,10 +36,9 @@ def _unseen_users(sight: Sight, shop: Workshop) -> Iterator[Span]:
         if script.file.path.endswith(COMPONENTS):
             yield from _in_markup(script.file.path, name, shop)
         return
-    for path in project.mentioning(name):
-        if project.packages.root_of_file(path) == shop.package.root:
-            yield from _in_markup(path, name, shop)
-            yield from _in_handler_strings(path, name, shop)
+    for path in shop.own_files_with(name):
+        yield from _in_markup(path, name, shop)
+        yield from _in_handler_strings(path, name, shop)
     yield from _in_unlinted_files(name, sight, shop)
     if any(map(project.pages.has_bundle, project.pages.loading(script.file.path))):
         yield sight.place.span
@@ -50,7 +49,8 @@ def _unseen_importers(sight: Sight, shop: Workshop) -> Iterator[Span]:
     root = project.packages.root_of_file(file.path)
     importers = project.importers(file.path)
     is_published = any(key in project.packages.manifest(root) for key in _ENTRY_POINTS)
-    if not importers or is_published or file.path.endswith(COMPONENTS) or _loads_by_pattern(shop):
+    may_be_used_unseen = not importers or is_published or file.path.endswith(COMPONENTS)
+    if may_be_used_unseen or shop.own_files_with(*_LOADS_BY_PATTERN):
         yield whole(file).at_start()
     own = project.document(file.path)
     yield from code_in_markup(own) if own else ()
@@ -80,13 +80,6 @@ def _past_imports(script: Script, name: str, is_importer: bool, shop: Workshop) 
         )
         if variable.kind == "import" and is_ours and path.endswith(COMPONENTS):
             yield from _in_markup(path, local, shop)
-
-
-@once_per_package
-def _loads_by_pattern(shop: Workshop) -> bool:
-    project = shop.project
-    paths = (path for loader in _LOADS_BY_PATTERN for path in project.mentioning(loader))
-    return shop.package.root in map(project.packages.root_of_file, paths)
 
 
 def _in_markup(path: str, name: str, shop: Workshop) -> Iterator[Span]:

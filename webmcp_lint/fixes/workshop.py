@@ -21,6 +21,11 @@ class Workshop(NamedTuple):
     # What `once_per_package` keeps.
     memo: dict[Any, Any]
 
+    def own_files_with(self, *words: str) -> list[str]:
+        """Those of the package that have any of the words."""
+        paths = sorted({path for word in words for path in self.project.mentioning(word)})
+        return [p for p in paths if self.project.packages.root_of_file(p) == self.package.root]
+
 
 def once_per_package(
     work: Callable[[*_Given, Workshop], _Answer],

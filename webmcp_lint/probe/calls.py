@@ -17,7 +17,7 @@ from webmcp_lint.source.project import Project
 _WORD = re.compile(rb"[\w$]*")
 
 
-class Calls:
+class CallPlaces:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._holder_of = cache(self._find_holder)

@@ -42,7 +42,7 @@ _GIST_BYTES = 200
 _START_TAG = re.compile(rb'<\w+(?: (?:toolname|name|id|type|placeholder)="[^"]*")*')
 
 
-def judges_definitions(rule: Rule) -> bool:
+def _judges_definitions(rule: Rule) -> bool:
     is_left_out = rule.category in _NOT_ABOUT_DEFINITIONS or rule.id in _ABOUT_HANDLERS
     return not is_left_out or rule.id == "ignored-field"
 
@@ -80,7 +80,7 @@ class SiteJudge(Judge):
     def _run(self, active: ActiveRule, subject: object, context: Context) -> list[Finding]:
         rule = active.rule
         if context.package.is_probed:
-            is_run = rule.needs_browser or judges_definitions(rule)
+            is_run = rule.needs_browser or _judges_definitions(rule)
         else:
             is_run = rule.id in _WHY_A_FORM_IS_NO_TOOL
         found = super()._run(active, subject, context) if is_run else []

@@ -3,7 +3,7 @@
 from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.visits import Rejection, Visit
-from webmcp_lint.probe.calls import Calls
+from webmcp_lint.probe.calls import CallPlaces
 from webmcp_lint.probe.documents import Documents
 from webmcp_lint.probe.grafting import Graft
 from webmcp_lint.probe.received import Received
@@ -16,7 +16,7 @@ _LINES_APART = 3
 
 class Tracer:
     def __init__(self, sources: Sources, project: Project) -> None:
-        self.calls = Calls(project)
+        self.calls = CallPlaces(project)
         self.graft = Graft()
         self._sources = sources
         self._documents = Documents(project)

@@ -69,15 +69,15 @@ def _called_hook(machine: Machine, script: Script, function: Node, call: Node) -
         and (given := syntax.arguments(hook))
     )
     if takes_cleanup(at) and not syntax.has_token(function, "async"):
-        results = [r for r in syntax.returned(script, function) if not is_nothing(script, r)]
-        cleanups = [function_of(script, result) for result in results]
+        results = [r for r in syntax.returned(script, function) if not _is_nothing(script, r)]
+        cleanups = [_function_of(script, result) for result in results]
         if syntax.field(function, "body").type != "statement_block" and cleanups == [None]:
             cleanups = []
         if None in cleanups or not all(syntax.holds(function, c) for c in cleanups if c):
             return None
         if cleanups or not siblings:
             return Hook("returns", script, function, call, tuple(filter(None, cleanups)))
-    cleanups = [function_of(script, sibling) for sibling in siblings]
+    cleanups = [_function_of(script, sibling) for sibling in siblings]
     callee = syntax.callee(call)
     variable = lookup(script, callee) if callee.type == "identifier" else None
     if not undoers or statement.type != "expression_statement" or None in cleanups:
@@ -123,11 +123,11 @@ def _is_vue_3(machine: Machine, path: str) -> bool:
     return path.endswith(".vue") and not machine.project.version_of("vue", path).satisfies("<3")
 
 
-def is_nothing(script: Script, result: Node) -> bool:
+def _is_nothing(script: Script, result: Node) -> bool:
     return script.text(result) == "undefined" or syntax.operator(result) == "void"
 
 
-def function_of(script: Script, node: Node) -> Node | None:
+def _function_of(script: Script, node: Node) -> Node | None:
     """The function that is written there, or that a constant name stands for."""
     node = syntax.unwrap(node)
     variable = lookup(script, node) if node.type == "identifier" else None

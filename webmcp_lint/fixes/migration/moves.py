@@ -144,7 +144,7 @@ class Move:
         if (
             self._keeps_fallback
             and self._draft.style.is_typed
-            and not _is_cast_to_any(script, node)
+            and not _has_cast_to_any(script, node)
         ):
             # TypeScript narrows a member access, but not a `??` of two.
             self.is_safe = self.is_safe and above.type in (
@@ -170,7 +170,7 @@ class Move:
             if cast.type in syntax.CASTS and syntax.holds(holder, cast)
         ]
         if not casts:
-            is_read = syntax.operator(point.node) != "in" and not _is_cast_to_any(script, inner)
+            is_read = syntax.operator(point.node) != "in" and not _has_cast_to_any(script, inner)
             if draft.style.is_typed and is_read and _is_narrowed_by_a_call(script, point.node):
                 draft.wrap(inner, "(", " as unknown as typeof navigator)")
             elif (
@@ -242,7 +242,7 @@ def _is_condition(script: Script, node: Node) -> bool:
     return syntax.operator(above) == "!" or syntax.is_field(outer, above, "condition")
 
 
-def _is_cast_to_any(script: Script, node: Node) -> bool:
+def _has_cast_to_any(script: Script, node: Node) -> bool:
     casts = (found for found in syntax.descendants(node) if found.type == "as_expression")
     return any(script.text(syntax.parts(cast)[-1]) == "any" for cast in casts)
 

@@ -1,5 +1,6 @@
 """The calls that a migration rewrites."""
 
+import os
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -49,14 +50,14 @@ class Site(NamedTuple):
     def own_signal(self) -> Node | None:
         """The member of its options that gives one."""
         options = [syntax.unwrap(node) for node in syntax.arguments(self.call)[1:]]
-        return next((member_named(self.script, node, "signal") for node in options), None)
+        return next((_member_named(self.script, node, "signal") for node in options), None)
 
 
 def where(span: Span) -> str:
-    return f"{span.file.path.rpartition('/')[2]}:{span.line}"
+    return f"{os.path.basename(span.file.path)}:{span.line}"
 
 
-def member_named(script: Script, literal: Node, key: str) -> Node | None:
+def _member_named(script: Script, literal: Node, key: str) -> Node | None:
     members = syntax.parts(literal) if literal.type == "object" else []
     named = (m for m in reversed(members) if syntax.key_name(script, syntax.key_of(m)) == key)
     return next(named, None)
@@ -108,11 +109,11 @@ def site_of(machine: Machine, old: OldCall) -> Site:
     if old.method != PROVIDE or not given:
         return Site("clear", script, old.call)
     for options in map(syntax.unwrap, given[1:]):
-        if syntax.parts(options) != [member_named(script, options, "signal")]:
+        if syntax.parts(options) != [_member_named(script, options, "signal")]:
             raise Withheld(f"`{PROVIDE}` at {place} is given more than `tools`.")
     context = syntax.unwrap(given[0])
     if context.type == "object":
-        tools = member_named(script, context, "tools")
+        tools = _member_named(script, context, "tools")
         if len(syntax.parts(context)) > bool(tools):
             raise Withheld(f"`{PROVIDE}` at {place} is given more than `tools`.")
         listed = tools and syntax.unwrap(value_of(tools))
@@ -134,7 +135,7 @@ def name_node(script: Script, tool: Node) -> tuple[Node, bool] | None:
     tool = syntax.unwrap(tool)
     if tool.type != "object":
         return tool, False
-    name = member_named(script, tool, "name")
+    name = _member_named(script, tool, "name")
     spreads = [part for part in syntax.parts(tool) if part.type == "spread_element"]
     if name and all(spread.end_byte <= name.start_byte for spread in spreads):
         return value_of(name), True

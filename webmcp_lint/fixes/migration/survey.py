@@ -47,11 +47,11 @@ class Group(NamedTuple):
             for call in found:
                 is_positional = len(syntax.arguments(call.place.node)) > 2
                 is_retry = is_fallback(machine.at(call.place), places)
-                if not is_positional and (not is_retry or follows_a_removal(*call.place)):
+                if not is_positional and (not is_retry or _follows_a_removal(*call.place)):
                     yield call
 
 
-def follows_a_removal(script: Script, call: Node) -> bool:
+def _follows_a_removal(script: Script, call: Node) -> bool:
     """It is in a `catch` that first removes the tool which had the name."""
     handler = syntax.enclosing(script, call, ("catch_clause",))
     return bool(handler) and any(any(script.words(m, handler)) for m in standard.TEARDOWN_METHODS)

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 # What a bundler for the browser asks for.
-BROWSER = ("browser", "import", "module", "svelte", "default")
+_BROWSER = ("browser", "import", "module", "svelte", "default")
 # Where those lead to nothing that is there, these may name its source, or its only form.
-STAND_INS = ("source", "development", "production", "types", "require")
+_STAND_INS = ("source", "development", "production", "types", "require")
 
 
-def star_in(pattern: str, specifier: str) -> str | None:
+def _star_in(pattern: str, specifier: str) -> str | None:
     """What the pattern's `*` stands for, if the specifier matches."""
     before, star, after = pattern.partition("*")
     if not star:
@@ -23,7 +23,7 @@ def best_match(patterns: Collection[str], specifier: str) -> tuple[str, str] | N
     """The first pattern with the longest start, and what its `*` stands for."""
     if specifier in patterns:
         return specifier, ""
-    found = [(p, star) for p in patterns if (star := star_in(p, specifier)) is not None]
+    found = [(p, star) for p in patterns if (star := _star_in(p, specifier)) is not None]
     return max(found, key=lambda match: match[0].find("*"), default=None)
 
 
@@ -46,12 +46,12 @@ def mapped(table: Any, specifier: str, conditions: Collection[str]) -> list[str]
     if match is None:
         return []
     entry, star = table[match[0]], match[1]
-    chosen = next(_targets(entry, (*BROWSER, *conditions)), "")
+    chosen = next(_targets(entry, (*_BROWSER, *conditions)), "")
     if chosen is None:
         return []
     others = entry if isinstance(entry, list) else []
-    found = [chosen, *_targets(others, BROWSER)]
-    found += [next(_targets(entry, (name, *BROWSER)), None) for name in STAND_INS]
+    found = [chosen, *_targets(others, _BROWSER)]
+    found += [next(_targets(entry, (name, *_BROWSER)), None) for name in _STAND_INS]
     return [target.replace("*", star) for target in dict.fromkeys(found) if target]
 
 
