@@ -55,6 +55,18 @@ def test_long_descriptions_that_differ_only_at_the_end_are_not_alike(project, en
     assert ("similar-descriptions" in project.rules()) == is_reported
 
 
+def test_a_slip_is_known_among_many_names(project):
+    names = [f"{side}_{colour}_shelf" for side in range(40) for colour in ("red", "blue", "green")]
+    schema = taking(
+        {name: {} for name in (*names, "author", "title")}, required=["author", "title"]
+    )
+    reads = ", ".join(f"it['{name}_size']" for name in names)
+    source = tool("hold_book", "Hold a book.", inputSchema=schema)
+    project.write({"a.js": source.replace("use(it)", f"use(it.uathor, {reads})")})
+    unused = [f.message for f in webmcp_lint.lint().findings if f.rule == "unused-input"]
+    assert ["`title`" in message for message in unused] == [True]
+
+
 def test_a_rendered_form_keeps_the_labels_and_fields_around_it(project):
     form = """<form id="{0}" toolname="{0}" tooldescription="Find the {0}.">
       <label for="{0}-q">Title</label><input id="{0}-q" name="q"></form>"""

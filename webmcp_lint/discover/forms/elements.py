@@ -100,10 +100,6 @@ class Elements:
     def all(self) -> list[Element]:
         return self._own
 
-    @cached_property
-    def forms(self) -> list[Element]:
-        return [element for element in self.all if element.tag.endswith("form")]
-
     def position(self, element: Element) -> tuple[int, ...]:
         """In the page. A component's elements are written elsewhere, so spans do not tell."""
         return (self._positions[element],)
@@ -198,12 +194,7 @@ class ElementsWithRendering(Elements):
 
     @property
     def all(self) -> list[Element]:
-        return sorted([*self._kept(self._page.all), *self._own], key=self.position)
-
-    @cached_property
-    def forms(self) -> list[Element]:
-        own = [element for element in self._own if element.tag.endswith("form")]
-        return sorted([*self._kept(self._page.forms), *own], key=self.position)
+        return [*self._kept(self._page.all), *self._own]
 
     def _kept(self, elements: list[Element]) -> list[Element]:
         return [element for element in elements if element not in self._replaced]

@@ -4,6 +4,7 @@ from webmcp_lint.model.findings import Related, Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Object, items_of, members_of, text_of
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.neighbours import Neighbours
 from webmcp_lint.rules.words import code, nearest
 
 
@@ -53,10 +54,11 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         return
     read = {found.key for found in handler.reads}
     properties = members_of(schema.get("properties"))
+    undeclared = Neighbours(sorted(read - properties.keys()))
     for item in items_of(schema.get("required")):
         name = text_of(item) or ""
         # A misspelt read is `undeclared-input`'s finding.
-        if name not in properties or name in read or nearest(name, read - properties.keys(), 0.6):
+        if name not in properties or name in read or nearest(name, undeclared.of(name), 0.6):
             continue
         if "const" not in members_of(properties[name].value):
             yield Report(
