@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from webmcp_lint.fixes.workshop import Withheld, Workshop
+from webmcp_lint.fixes.workshop import Withheld, Workshop, once_per_package
 from webmcp_lint.model import intents
 from webmcp_lint.model.findings import Fix
 from webmcp_lint.model.intents import Intent
@@ -30,10 +30,16 @@ def write(intent: Intent, shop: Workshop) -> Fix:
     """Raises `Withheld`."""
     if isinstance(intent, intents.ByHand):
         raise Withheld(intent.reason)
+    writer = resolve_name(f"{__package__}.{_WRITERS[type(intent)]}")
+    return _completed(writer(intent, shop), shop)
+
+
+@once_per_package
+def _completed(written: Fix, shop: Workshop) -> Fix:
+    """All the findings of a migration share one fix."""
     from webmcp_lint.fixes.pins import with_new_hashes
 
-    writer = resolve_name(f"{__package__}.{_WRITERS[type(intent)]}")
-    fix = with_new_hashes(writer(intent, shop), shop.project)
+    fix = with_new_hashes(written, shop.project)
     if not all(map(shop.project.is_shown, fix.paths)):
         raise Withheld("The fix also changes files outside the named paths.")
     return fix._replace(edits=tuple(sorted(set(fix.edits), key=lambda edit: edit.span.order)))

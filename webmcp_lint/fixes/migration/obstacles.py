@@ -167,13 +167,13 @@ def _contexts(machine: Machine, script: Script) -> Iterator[Node]:
     nodes = [point.node for point in entry_points(frame)]
     nodes += (syntax.member_object(m) for m in syntax.members_named(script, standard.REGISTER))
     yield from nodes
+    variables = []
     for node in nodes:
         declarator = syntax.enclosing(script, node, ("variable_declarator", *syntax.FUNCTIONS))
         name = node if node.type == "identifier" else syntax.field(declarator or node, "name")
-        variable = lookup(script, name) if name.type == "identifier" else None
-        yield from (
-            use for use in (references(variable) if variable else ()) if contexts_in(frame, use)
-        )
+        variables.append(lookup(script, name) if name.type == "identifier" else None)
+    for variable in filter(None, dict.fromkeys(variables)):
+        yield from (use for use in references(variable) if contexts_in(frame, use))
 
 
 def _is_behind(script: Script, node: Node, word: str) -> bool:
