@@ -6,6 +6,7 @@ from random import Random
 import fuzzing
 import pytest
 from test_blade import PAGE, form
+from test_migration import OLD, OLD_POLYFILL
 
 import webmcp_lint
 from webmcp_lint.probe.source_maps import original_place
@@ -53,6 +54,13 @@ def test_markup_in_a_views_label_is_no_text(project, markup):
     project.write({PAGE: form(f"<input id=a name=a><label for=a>Title{markup}</label>")})
     [tool] = webmcp_lint.list_tools()
     assert tool.input_schema["properties"]["a"]["description"] == "Title"
+
+
+def test_a_removal_that_stays_for_a_polyfill_and_names_no_tool_is_not_migrated(project):
+    code = f"import '@mcp-b/global';\n{OLD}navigator.modelContext.unregisterTool('other');\n"
+    done = project.write(OLD_POLYFILL | {"a.js": code}).run("--fix", "--unsafe-fixes")
+    assert project.read("a.js") == code
+    assert "`unregisterTool` at a.js:3 names no tool that this code registers" in done.stdout
 
 
 def test_a_source_map_with_a_number_past_32_bits_gives_no_place():

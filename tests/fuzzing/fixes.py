@@ -109,7 +109,7 @@ def check():
     for rewrite in rewrites:
         spans = [e.span for fixes in passes for fix in fixes for e in fix.edits]
         versions = [*{span.file: 0 for span in spans if span.file.path == rewrite.path}]
-        for old, new in pairwise([*versions, store.file(rewrite.path)]):
+        for old, new in pairwise([*versions, store.buffers[rewrite.path]]):
             _check_kept(old, [span for span in spans if span.file is old], new.data)
             assert _errors(new) <= _errors(old)
         if b"\r\n" in rewrite.before and not _LONE_NEWLINE.search(rewrite.before):

@@ -75,6 +75,15 @@ class Rewrite:
             for circle in circles
         ]
         kept = [extent for writer in writers for extent in writer.kept_extents()]
+        is_signalled = any(site.own_signal for site in registers) or any(
+            site.kind in ("register", "provide") for site in reached
+        )
+        if kept and not is_signalled:
+            # With no signal beside it, the call that stays would still be the only way.
+            raise Withheld(
+                f"`{sites[0].method}` at {sites[0].where} names no tool that this code registers. "
+                "Correct the name, or remove the call."
+            )
         for method in {site.method for site in sites}:
             self._retarget(method, self._group.scripts, kept)
             for script in self._group.scripts:
