@@ -70,6 +70,7 @@ def test_a_polyfill_makes_an_old_name_a_warning(project):
         ("rules:\n\tname-style: off", ":2: not valid YAML: YAML is indented with spaces"),
         ("exclude:\n  - *.js", "in quotes"),
         ("preset: strict\npreset: portable", "duplicate key"),
+        ("target: preview\npreset:\xa0strict\nrules: {}", "has a no-break space"),
         ("- strict", ":1: expected keys"),
         ("extends: .webmcp-lint.yaml", "extends this file in turn"),
         ("extends: camelcase", "none of the packs camel-case"),

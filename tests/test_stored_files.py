@@ -5,10 +5,11 @@ config there. Nothing in that folder may be changed or written anew.
 """
 
 import json
+import os
 import shutil
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, register
 
 
 @pytest.fixture
@@ -83,3 +84,34 @@ def test_a_version_that_is_not_ours(stored, name, arguments, version, said):
     data = json.loads(stored.read(name)) | {"version": version}
     done = stored.write({"other.json": json.dumps(data)}).run(*arguments, "other.json")
     assert (done.returncode, said in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "said"),
+    [
+        ("baseline.json", '"count": 1', '"count": "1"', "needs a whole number as its `count`"),
+        ("baseline.json", '"rule"', '"id"', "entry 1 needs text as its `rule`"),
+        ("baseline.json", "    {", "<<<<<<< HEAD\n    {", "has a merge conflict"),
+        ("saved.json", '"line"', '"row"', "`/tools/0/line` is missing or of the wrong type"),
+    ],
+)
+def test_a_damaged_file_is_told_by_its_cause_and_kept(stored, name, old, new, said):
+    text = stored.read(name).replace(old, new, 1)
+    command = ["diff"] if name == "saved.json" else ["--update-baseline", "--baseline"]
+    done = stored.write({name: text}).run(*command, name)
+    assert (done.returncode, said in done.stderr, stored.read(name)) == (2, True, text)
+
+
+def test_an_empty_baseline_can_only_be_written(stored):
+    stored.write({"baseline.json": ""})
+    assert "the baseline is empty" in stored.run("--baseline=baseline.json").stderr
+    assert stored.run("--baseline=baseline.json", "--update-baseline").returncode == 0
+
+
+def test_a_baseline_holds_however_a_system_spells_a_name(project):
+    project.write({"caf\xe9.js": register("a b")}).run("--baseline=known.json", "--update-baseline")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert project.json("--baseline=known.json", env=ascii_only)["findings"] == []
+    os.rename("caf\xe9.js", "cafe\u0301.js")
+    done = project.run("--baseline=known.json")
+    assert (done.returncode, done.stderr) == (0, "")

@@ -104,6 +104,11 @@ def test_each_workspace_gets_its_own_entry_of_a_lock_file(project, lock, is_from
     assert version_in(project, files, "apps/shop/src/app.js") == "5.1.0"
 
 
+def test_a_line_of_spaces_in_a_lock_file(project):
+    lock = LOCKS["pnpm-lock.yaml"].replace("\n", "\n \n")
+    assert version_in(project, WORKSPACE | {"pnpm-lock.yaml": lock}) == "4.0.0"
+
+
 @pytest.mark.parametrize("lock", LOCKS)
 def test_a_lock_file_says_nothing_of_a_package_outside_its_workspace(project, lock):
     files = WORKSPACE | {lock: LOCKS[lock], "demo/package.json": manifest(">=3")}

@@ -105,6 +105,7 @@ def _with_bases(
 
 
 def _parse(path: str, read: Callable[[str], bytes]) -> ConfigFile:
+    text = b""
     try:
         text = read(path)
         tree = YAML(typ="safe", pure=True).compose(text)
@@ -119,6 +120,10 @@ def _parse(path: str, read: Callable[[str], bytes]) -> ConfigFile:
             reason = "YAML is indented with spaces, and this line has a tab"
         elif hasattr(error, "encoding"):
             reason = f"{reason}; save the file as UTF-8"
+        elif "\N{NO-BREAK SPACE}".encode() in text:
+            reason = (
+                f"{reason}; the file has a no-break space, which YAML does not take for a space"
+            )
         elif "alias" in reason:
             reason = f"{reason}; put a pattern that starts with `*` in quotes"
         raise ConfigError(path, mark.line + 1 if mark else 1, f"not valid YAML: {reason}") from None

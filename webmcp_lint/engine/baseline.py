@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -48,9 +50,11 @@ class Baseline:
     def __init__(self, path: str, may_be_new: bool) -> None:
         self.path = path
         self._root = os.path.dirname(os.path.realpath(path))
-        is_new = may_be_new and not os.path.exists(path)
+        is_new = may_be_new and not (os.path.exists(path) and os.path.getsize(path))
         stored = {} if is_new else _read(path)
         self._known = _counted(stored.get("findings", []), Identity._fields, path)
+        self._files = {key.file for key in self._known}
+        self._spellings = {_composed(file): file for file in self._files}
         # What `probe` has written. Neither command can tell what is stale in the other's part.
         self._probed = _counted(stored.get("probed", []), _PROBED_FIELDS, path)
 
@@ -91,7 +95,7 @@ class Baseline:
 
     def _identities(self, findings: list[Finding], session: Session) -> list[Identity]:
         """A place that tools share is reported for one of them, and which one may change."""
-        keys = [identity(finding, self._root) for finding in findings]
+        keys = [self._as_stored(identity(finding, self._root)) for finding in findings]
         unmatched, surplus = self._known - Counter(keys), Counter(keys) - self._known
         spare: dict[Identity, list[Identity]] = {}
         for entry in unmatched.elements():
@@ -104,6 +108,11 @@ class Baseline:
                 keys[index] = old
         return keys
 
+    def _as_stored(self, key: Identity) -> Identity:
+        if key.file.isascii() or key.file in self._files:
+            return key
+        return key._replace(file=self._spellings.get(_composed(key.file), key.file))
+
     def _checked(self, session: Session) -> Counter[Identity]:
         return Counter(
             {
@@ -114,6 +123,13 @@ class Baseline:
         )
 
 
+def _composed(name: str) -> str:
+    """macOS may split an accent from its letter, and an ASCII locale leaves UTF-8 undecoded."""
+    with suppress(UnicodeError):
+        name = name.encode(errors="surrogateescape").decode()
+    return unicodedata.normalize("NFC", name)
+
+
 def read_versioned(path: str, what: str, key: str) -> dict[str, list[dict[str, object]]]:
     """A JSON file of ours, whose `key` holds a list of objects."""
     try:
@@ -121,7 +137,7 @@ def read_versioned(path: str, what: str, key: str) -> dict[str, list[dict[str, o
     except OSError as error:
         raise LintError(f"{path}: the {what} cannot be read: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
-        raise LintError(f"{path}: the {what} is not valid JSON: {error}") from None
+        raise LintError(f"{path}: the {what} {_why_not_json(error)}") from None
     if isinstance(data, dict) and "version" in data:
         _check_version(data["version"], path, what)
     entries = data.get(key) if isinstance(data, dict) else None
@@ -130,6 +146,15 @@ def read_versioned(path: str, what: str, key: str) -> dict[str, list[dict[str, o
     if "version" not in data:
         raise LintError(f"{path}: this {what} has no `version`, and this release reads {VERSION}")
     return dict(data)
+
+
+def _why_not_json(error: Exception) -> str:
+    text = error.doc if isinstance(error, json.JSONDecodeError) else None
+    if text is not None and not text.strip():
+        return "is empty"
+    if text and re.search("^<{7} ", text, re.MULTILINE):
+        return "has a merge conflict that is not resolved"
+    return f"is not valid JSON: {error}"
 
 
 def _check_version(version: object, path: str, what: str) -> None:
@@ -153,13 +178,13 @@ def _read(path: str) -> Mapping[str, object]:
 
 def _counted(entries: object, names: Sequence[str], path: str) -> Counter[Identity]:
     known = Counter[Identity]()
-    for entry in entries if isinstance(entries, list) else [entries]:
-        *fields, count = (
-            entry.get(n) if isinstance(entry, dict) else None for n in (*names, "count")
-        )
-        if not isinstance(count, int) or not all(isinstance(field, str) for field in fields):
-            raise LintError(f"{path}: an entry lacks one of {', '.join(names)} and count")
-        known[Identity(*map(str, fields))] += count
+    for number, entry in enumerate(entries if isinstance(entries, list) else [entries], 1):
+        given = entry if isinstance(entry, dict) else {}
+        for name, kind in (*((name, str) for name in names), ("count", int)):
+            if not isinstance(given.get(name), kind):
+                wanted = "text" if kind is str else "a whole number"
+                raise LintError(f"{path}: entry {number} needs {wanted} as its `{name}`")
+        known[Identity(*(given[name] for name in names))] += given["count"]
     return known
 
 

@@ -1,6 +1,7 @@
 """Reading a list that `list --format json` or `probe --save` wrote, in this or another release."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from types import NoneType
 from typing import Any
@@ -49,7 +50,7 @@ def is_saved_list(path: str) -> bool:
         data = json.loads(Path(path).read_bytes())
     except (OSError, ValueError, RecursionError):
         return False
-    if not _fits(data, {"version": object, "tools": [_PLACE]}):
+    if not isinstance(data, dict) or any(_misfits(data, {"version": object, "tools": [_PLACE]})):
         return False
     # A server's manifest may have a version too, as text, and no tools yet.
     return isinstance(data["version"], int) or bool(data["tools"]) or "unresolved" in data
@@ -57,8 +58,11 @@ def is_saved_list(path: str) -> bool:
 
 def read_list(path: str) -> Json:
     saved = read_versioned(path, "saved list", "tools")
-    if not _fits(saved, _SHAPE):
-        raise LintError(f"{path}: this was not saved from `webmcp-lint list --format json`")
+    for place in _misfits(saved, _SHAPE):
+        raise LintError(
+            f"{path}: this was not saved from `webmcp-lint list --format json`, "
+            f"as `{place}` is missing or of the wrong type"
+        )
     return saved
 
 
@@ -101,12 +105,15 @@ def _filled(tool: Json, path: str) -> Json:
     return filled | {"unknown_reasons": given + unexplained, "size": size_of(filled)}
 
 
-def _fits(value: object, shape: Any) -> bool:
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
-    if isinstance(shape, dict):
-        return isinstance(value, dict) and all(
-            _fits(value[name], inner) if (name := key.rstrip("?")) in value else name != key
-            for key, inner in shape.items()
-        )
-    return isinstance(value, shape)
+def _misfits(value: object, shape: Any, place: str = "") -> Iterator[str]:
+    if isinstance(shape, list) and isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _misfits(item, shape[0], f"{place}/{index}")
+    elif isinstance(shape, dict) and isinstance(value, dict):
+        for key, inner in shape.items():
+            if (name := key.rstrip("?")) in value:
+                yield from _misfits(value[name], inner, f"{place}/{name}")
+            elif name == key:
+                yield f"{place}/{name}"
+    elif isinstance(shape, list | dict) or not isinstance(value, shape):
+        yield place

@@ -55,7 +55,7 @@ def yaml_blocks(text: str, *keys: str) -> list[str]:
     for depth, key in enumerate(keys):
         indent = "  " * depth
         entry = re.compile(
-            rf"\n{indent}['\"]?{re.escape(key)}['\"]?:(.*(?:\n(?:{indent} .*)?$)*)", re.M
+            rf"\n{indent}['\"]?{re.escape(key)}['\"]?:(.*(?:\n(?:{indent} .*| *)$)*)", re.M
         )
         blocks = [found for block in blocks for found in entry.findall(f"\n{block}")]
     return blocks
