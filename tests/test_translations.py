@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, register
 
 import webmcp_lint
 
@@ -143,3 +143,23 @@ def test_a_missing_key_is_named(project):
     message = "locales/en.json has no text for `tools.held`, so an agent gets the key itself"
     assert findings(project, "tools.held") == [("vague-description", "a.js", 5, message)]
     assert findings(project, "Keep a book at the desk.") == []
+
+
+@pytest.mark.parametrize(
+    "set_up",
+    [
+        'import i18next, { t } from "i18next";'
+        'i18next.init({ lng: "en", resources: { en: { translation: en } } });',
+        'import { createI18n } from "vue-i18n";'
+        'const { t } = createI18n({ locale: "en", messages: { en } }).global;',
+        'import { getRequestConfig, getTranslations } from "next-intl/server";'
+        "export default getRequestConfig(() => ({ messages: en }));"
+        "const t = await getTranslations();",
+    ],
+)
+def test_a_file_of_texts_that_is_not_json_is_named(project, set_up):
+    source = register().replace('"Keep hold_book at the desk."', 't("hold")')
+    project.write({"a.js": f'import en from "./en.json"; {set_up}{source}', "en.json": '{"hold": '})
+    [tool] = project.json("list")["tools"]
+    [gap] = tool["unknown_reasons"]
+    assert (gap["file"], gap["reason"]) == ("en.json", "it is not valid JSON")

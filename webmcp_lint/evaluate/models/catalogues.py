@@ -74,7 +74,10 @@ class Catalogue(NamedTuple):
         return Translated(shown, call.first.span, Translation(call.span, file))
 
 
-def no_texts(at: Point) -> Catalogue:
+def no_texts(at: Point, tables: Sequence[Term] = ()) -> Catalogue:
+    """`tables` are those that the set-up names. A JSON file that cannot be read says why."""
+    if tables and isinstance(tables[0], Unknown) and is_json(tables[0].span.file.path):
+        return Catalogue([tables[0]])
     return Catalogue([Unknown("the file of its default language was not found", at.span)])
 
 

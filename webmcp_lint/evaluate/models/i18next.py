@@ -69,7 +69,7 @@ class _Setup(NamedTuple):
             return Catalogue(tables, self.is_open)
         if usual := catalogues.in_usual_place(at, languages, namespace):
             return Catalogue([usual], self.is_open or truth(resources) is not False)
-        return catalogues.no_texts(at)
+        return catalogues.no_texts(at, tables)
 
     def _table(self, language: str, namespace: str) -> Term | None:
         at = self.at

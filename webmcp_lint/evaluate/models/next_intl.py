@@ -29,12 +29,14 @@ def _catalogue(at: Point) -> Catalogue:
     locale = Entry.of(Prim(languages[0], at.span))
     request = Lazy.of(Obj({"locale": locale, "requestLocale": locale}, at.span))
     configs = list(calls_named(at, "getRequestConfig"))
+    tables: list[Term] = []
     for call in configs if len(configs) == 1 else ():
         settings = at.machine.call(call, first_argument_of(call), Binding([request]))
-        if isinstance(messages := call.member(settings, "messages"), Obj):
-            return Catalogue([messages])
+        tables = [call.member(settings, "messages")]
+        if isinstance(tables[0], Obj):
+            return Catalogue(tables)
     usual = catalogues.in_usual_place(at, languages)
-    return Catalogue([usual]) if usual else catalogues.no_texts(at)
+    return Catalogue([usual]) if usual else catalogues.no_texts(at, tables)
 
 
 def _translator(call: Call) -> Term:

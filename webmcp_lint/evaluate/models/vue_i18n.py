@@ -58,6 +58,7 @@ def _catalogue(at: Point) -> Catalogue:
     made = list(calls_named(at, "createI18n"))
     is_open = any(any(calls_named(at, name)) for name in _ADD_TEXTS)
     languages, *others = dict.fromkeys(map(_languages, made)) or [()]
+    tables: list[Term] = []
     for call in made[:1]:
         messages = call.member(first_argument_of(call), "messages")
         found = (call.member(messages, name) for name in languages or ["en"])
@@ -65,7 +66,7 @@ def _catalogue(at: Point) -> Catalogue:
         if tables and not others and not isinstance(tables[0], Unknown):
             return Catalogue(tables, is_open or len(made) > 1)
     usual = catalogues.in_usual_place(at, languages or catalogues.default_locale(at) or ["en"])
-    return Catalogue([usual], is_open) if usual and not others else catalogues.no_texts(at)
+    return Catalogue([usual], is_open) if usual and not others else catalogues.no_texts(at, tables)
 
 
 def _languages(made: Point) -> tuple[str, ...]:
