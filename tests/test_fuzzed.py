@@ -63,6 +63,14 @@ def test_a_removal_that_stays_for_a_polyfill_and_names_no_tool_is_not_migrated(p
     assert "`unregisterTool` at a.js:3 names no tool that this code registers" in done.stdout
 
 
+def test_a_half_typed_call_that_reaches_past_its_statement_is_not_migrated(project):
+    call = 'await navigator.modelContext?.provideContext({ tools: [.[ "ant")]] })'
+    code = "<script>" * 14 + f"<signal,) {{\n    {call}"
+    done = project.write({"A.vue": code}).run("--fix", "--unsafe-fixes")
+    assert project.read("A.vue") == code
+    assert "Correct the file's syntax first" in done.stdout
+
+
 def test_a_source_map_with_a_number_past_32_bits_gives_no_place():
     def place(column):
         return original_place(json.dumps({"sources": ["a.js"], "mappings": f"AAA{column}"}), 0, 0)

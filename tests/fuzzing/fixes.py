@@ -95,7 +95,7 @@ def check():
         session = Session(["."], Flags(preset="strict"), store)
         findings = session.check().findings
         assert session.crashes == []
-        passes.append([f.fix for f in findings if f.fix and (f.fix.safe or unsafe)])
+        passes.append([*{f.fix: 0 for f in findings if f.fix and (f.fix.safe or unsafe)}])
         return findings
 
     rewrites, refusals = fix_in_memory(store, lint, unsafe)

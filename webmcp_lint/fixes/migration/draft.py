@@ -136,10 +136,11 @@ class Draft:
             if not any(c.start <= line.start < c.end for c in self._changes)
         ]
         for change in sorted([*self._changes, *indents], key=_order):
-            if merged and change.start <= merged[-1].end:
+            # In half-typed code, one call may hold the next, or reach past its statement.
+            if change.end < change.start or (merged and change.start < merged[-1].end):
+                raise Withheld("Two of its changes overlap. Correct the file's syntax first.")
+            if merged and change.start == merged[-1].end:
                 last = merged.pop()
-                if change.start < last.end:  # in half-typed code, one call may hold the next
-                    raise Withheld("Two of its changes overlap. Correct the file's syntax first.")
                 change = _Change(last.start, change.end, 0, last.text + change.text)
             merged.append(change)
         return [

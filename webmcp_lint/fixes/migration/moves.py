@@ -1,5 +1,7 @@
 """Moving the reads of one script from `navigator` to `document`."""
 
+from functools import cached_property
+
 from tree_sitter import Node
 
 from webmcp_lint.discover.legacy.entry_points import EntryPoint
@@ -134,9 +136,14 @@ class Move:
 
     def _is_one_of_many(self, point: EntryPoint) -> bool:
         """Plain reads that would each get the same fallback share a function."""
-        plain = [p for p in self._points if self._script.text(p.node) == f"navigator.{ENTRY_POINT}"]
-        is_untyped = not self._draft.style.is_typed and not self._script.is_attribute
-        return self._keeps_fallback and is_untyped and point in plain and len(plain) > _FEW_READS
+        if not self._keeps_fallback or self._draft.style.is_typed or self._script.is_attribute:
+            return False
+        return point.node in self._plain_reads and len(self._plain_reads) > _FEW_READS
+
+    @cached_property
+    def _plain_reads(self) -> set[Node]:
+        nodes = (point.node for point in self._points)
+        return {node for node in nodes if self._script.text(node) == f"navigator.{ENTRY_POINT}"}
 
     def _bracketed(self, node: Node, text: str, is_test: bool, is_conjunction: bool) -> str:
         script = self._script
