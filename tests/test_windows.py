@@ -70,6 +70,20 @@ def test_a_project_on_another_drive(project, run, name):
     assert f"{project.path}/drive-E/.webmcp-lint.yml: not read" in done.stderr
 
 
+def test_a_search_upwards_ends_at_the_root_of_a_drive(project):
+    script = """if True:
+        import os
+        from webmcp_lint.cli.main import main
+        split = os.path.split
+        os.path.split = lambda path: (path, "") if path.endswith("drive-D") else split(path)
+        os.path.dirname = lambda path: os.path.split(os.fspath(path))[0]
+        main()"""
+    source = 'import { NAME } from "kit";' + BAD.replace('"Keep a b at the desk."', "NAME")
+    project.write({"drive-D/site/a.js": source})
+    done = project.run("-c", script, command=sys.executable, cwd="drive-D/site")
+    assert (done.returncode, done.stderr) == (1, "")
+
+
 def test_packages_on_two_drives(project, run):
     project.write(
         {

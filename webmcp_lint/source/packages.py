@@ -31,8 +31,8 @@ class Packages:
         )
 
     def is_too_wide(self, folder: str) -> bool:
-        """The home folder, and any above it, is never consulted whole."""
-        return is_inside(self._home, folder)
+        """The home folder, any above it, and the root of a drive are never consulted whole."""
+        return is_inside(self._home, folder) or folder == os.path.dirname(folder)
 
     def is_marked(self, folder: str) -> bool:
         marks = (os.path.join(folder, name) for name in (MANIFEST, *CONFIG_NAMES, ".git"))
