@@ -20,6 +20,8 @@ from webmcp_lint.model.values import Unknown
 CONTROLS = ("input", "select", "textarea")
 # Each undecided condition around an element, with the arm of it that the element is in.
 Arms = frozenset[tuple[Hashable, int]]
+# `jsx` stands for any library but React, or for one that is not known.
+Renderer = Literal["markup", "react", "jsx"]
 # The attributes that hold an id. Only the `for` of a label counts.
 Link = Literal["id", "for", "form"]
 
@@ -63,8 +65,8 @@ class Element:
         self.may_be_labelled = False
         # A component renders it with the props that it is given, and may add listeners of its own.
         self.is_wrapped = False
-        # Of a form. `jsx` stands for any library but React, or for one that is not known.
-        self.renderer: Literal["markup", "react", "jsx"] = "markup"
+        # Of a form.
+        self.renderer: Renderer = "markup"
         self.previous = parent.children[-1] if parent and parent.children else None
         self.text: Callable[[], Term] = lambda: Prim("", span)
         if parent:

@@ -9,7 +9,7 @@ from webmcp_lint.discover.forms.answers.verdicts import Answers
 from webmcp_lint.discover.forms.attributes import AUTOSUBMIT, attributes_of, is_dropped
 from webmcp_lint.discover.forms.blade import from_blade
 from webmcp_lint.discover.forms.controls import Controls
-from webmcp_lint.discover.forms.elements import Element, Elements
+from webmcp_lint.discover.forms.elements import Element, Elements, Renderer
 from webmcp_lint.discover.forms.jsx_elements import around, from_jsx
 from webmcp_lint.discover.forms.jsx_runtime import is_react
 from webmcp_lint.discover.forms.markup_elements import from_markup
@@ -135,6 +135,7 @@ def _in_jsx(frame: Frame) -> Iterator[Occurrence | Fact]:
         tag = above if above is None or above.type != "jsx_attribute" else script.parent(above)
         if tag and tag.type in syntax.JSX_TAGS:
             tags[tag] = None
+    renderer: Renderer = "react" if tags and is_react(machine.project, script) else "jsx"
     for tag in sorted(tags, key=lambda node: node.start_byte):
         name = script.text(syntax.callee(tag))
         if not name.islower() and not name.lower().endswith("form"):
@@ -155,7 +156,7 @@ def _in_jsx(frame: Frame) -> Iterator[Occurrence | Fact]:
             if not elements.all:
                 continue
             form = elements.all[0]
-            form.renderer = "react" if is_react(machine.project, script) else "jsx"
+            form.renderer = renderer
             yield from attributes_of(elements, form)
             if not _is_tool_form(elements, form):
                 continue
