@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
@@ -55,20 +56,31 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     for value in walk(tool.definition):
         text = text_of(value) or ""
-        if not text.isascii() and (hidden := re.search(_INVISIBLE, re.sub(_FLAG_EMOJI, "", text))):
+        if not text.isascii() and (hidden := _invisible_in(text)):
             yield Report(
                 value.span.first_line(),
-                f"This text has hidden characters (U+{ord(hidden[0][0]):04X}), "
+                f"This text has hidden characters (U+{ord(hidden):04X}), "
                 "so an agent reads something other than what you see",
                 "Retype the text, and find out where the characters came from.",
             )
-        elif (
-            len(text) > 15
-            and (found := re.search(_OVERRIDES, text))
-            and not re.search(_FORBIDS, text[max(found.start() - 200, 0) : found.start()])
-        ):
+        elif len(text) > 15 and (override := _override_in(text)):
             yield Report(
                 value.span.first_line(),
-                f'This text tells the agent "{found[0]}", which turns it against its user',
+                f'This text tells the agent "{override}", which turns it against its user',
                 "Describe only what the tool does.",
             )
+
+
+# Many tools may share one long text, and all of it is searched.
+@lru_cache(maxsize=64)
+def _invisible_in(text: str) -> str | None:
+    found = re.search(_INVISIBLE, re.sub(_FLAG_EMOJI, "", text))
+    return found[0][0] if found else None
+
+
+@lru_cache(maxsize=64)
+def _override_in(text: str) -> str | None:
+    found = re.search(_OVERRIDES, text)
+    if found is None or re.search(_FORBIDS, text[max(found.start() - 200, 0) : found.start()]):
+        return None
+    return found[0]
