@@ -5,6 +5,8 @@ from random import Random
 
 import fuzzing
 import pytest
+from helpers import register
+from probing import names, page
 from test_blade import PAGE, form
 from test_migration import OLD, OLD_POLYFILL
 
@@ -69,6 +71,14 @@ def test_a_half_typed_call_that_reaches_past_its_statement_is_not_migrated(proje
     done = project.write({"A.vue": code}).run("--fix", "--unsafe-fixes")
     assert project.read("A.vue") == code
     assert "Correct the file's syntax first" in done.stdout
+
+
+def test_a_page_may_nest_a_schema_thousands_of_levels_deep(project, site):
+    nesting = "let deep = {}; for (let n = 0; n < 3000; n++) deep = { items: deep };"
+    project.write({"index.html": page(nesting + register(more="inputSchema: deep,"))})
+    report = site.json("/", "--select", "unresolved-definition")
+    assert names(report) == [["hold_book"]]
+    assert "nested over 64 levels deep" in report["findings"][0]["message"]
 
 
 def test_a_source_map_with_a_number_past_32_bits_gives_no_place():

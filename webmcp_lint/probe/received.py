@@ -9,6 +9,7 @@ from typing import NamedTuple
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.exported import as_form, exported_tools
 from webmcp_lint.evaluate import Evaluator
+from webmcp_lint.model import limits
 from webmcp_lint.model.forms import Attribute
 from webmcp_lint.model.spans import SourceFile, Span
 from webmcp_lint.model.surface import Fact, Registration, Tool
@@ -56,7 +57,8 @@ class Receiver:
         self._numbers = count()
 
     def offer(self, offer: Offer, stand_in: Span) -> Reading:
-        document = self._document(json.dumps([offer.definition], indent=1), ".json", stand_in)
+        text = json.dumps([_down_to(2 * limits.VALUE_DEPTH, offer.definition)], indent=1)
+        document = self._document(text, ".json", stand_in)
         tool, facts = _reading(exported_tools(self._machine.frame(document.scripts[0])))
         if tool and offer.is_form:
             tool = as_form(tool)
@@ -76,6 +78,13 @@ class Receiver:
         path = os.path.join(os.devnull, f"{next(self._numbers)}{suffix}")
         self._machine.renew_allowances()
         return parse(Received(path, text, stand_in))
+
+
+def _down_to(depth: int, data: object) -> object:
+    """No rule reads past the limit, and indented text grows with the square of its depth."""
+    if isinstance(data, dict):
+        return {key: _down_to(depth - 1, part) for key, part in data.items() if depth}
+    return [_down_to(depth - 1, part) for part in data if depth] if isinstance(data, list) else data
 
 
 def _reading(found: Iterator[Occurrence | Fact]) -> Reading:
