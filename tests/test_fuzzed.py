@@ -8,7 +8,6 @@ import pytest
 from helpers import register
 from probing import names, page
 from test_blade import PAGE, form
-from test_migration import OLD, OLD_POLYFILL
 
 import webmcp_lint
 from webmcp_lint.probe.source_maps import original_place
@@ -58,9 +57,12 @@ def test_markup_in_a_views_label_is_no_text(project, markup):
     assert tool.input_schema["properties"]["a"]["description"] == "Title"
 
 
-def test_a_removal_that_stays_for_a_polyfill_and_names_no_tool_is_not_migrated(project):
-    code = f"import '@mcp-b/global';\n{OLD}navigator.modelContext.unregisterTool('other');\n"
-    done = project.write(OLD_POLYFILL | {"a.js": code}).run("--fix", "--unsafe-fixes")
+@pytest.mark.parametrize("given", ["{ name: 'ab' }", "[{ name: 'other' }]"])
+def test_a_removal_that_stays_for_a_polyfill_and_names_no_tool_is_not_migrated(project, given):
+    calls = (f"registerTool({given})", "unregisterTool('other')")
+    code = "import '@mcp-b/global';\n" + "".join(f"navigator.modelContext.{c};\n" for c in calls)
+    project.write({"package.json": '{"dependencies": {"@mcp-b/global": "4.0.0"}}', "a.js": code})
+    done = project.run("--fix", "--unsafe-fixes")
     assert project.read("a.js") == code
     assert "`unregisterTool` at a.js:3 names no tool that this code registers" in done.stdout
 

@@ -25,7 +25,7 @@ from webmcp_lint.fixes.migration.survey import Group
 from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model import standard
-from webmcp_lint.model.surface import Package
+from webmcp_lint.model.surface import BadCall, Package
 from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
 
@@ -75,15 +75,8 @@ class Rewrite:
             for circle in circles
         ]
         kept = [extent for writer in writers for extent in writer.kept_extents()]
-        is_signalled = any(site.own_signal for site in registers) or any(
-            site.kind in ("register", "provide") for site in reached
-        )
-        if kept and not is_signalled:
-            # With no signal beside it, the call that stays would still be the only way.
-            raise Withheld(
-                f"`{sites[0].method}` at {sites[0].where} names no tool that this code registers. "
-                "Correct the name, or remove the call."
-            )
+        if kept:
+            self._check_kept(sites[0], [*reached, *(s for s in registers if s.own_signal)])
         for method in {site.method for site in sites}:
             self._retarget(method, self._group.scripts, kept)
             for script in self._group.scripts:
@@ -125,6 +118,16 @@ class Rewrite:
             for call in self._group.registrations(self._machine)
             if not is_apart or call.owners != {"document"} or call.place.script in old_scripts
         ]
+
+    def _check_kept(self, removal: Site, signalled: list[Site]) -> None:
+        """A call that stays is a fallback only beside a tool that has a signal."""
+        refused = {fact.span for fact in self._package.facts if isinstance(fact, BadCall)}
+        adding = (site for site in signalled if site.kind in ("register", "provide"))
+        if all(site.script.span(site.member) in refused for site in adding):
+            raise Withheld(
+                f"`{removal.method}` at {removal.where} names no tool that this code registers. "
+                "Correct the name, or remove the call."
+            )
 
     def _check_owners(self, olds: list[OldCall]) -> None:
         """Where no finding leads to `document`, new calls would hide that none finds the API."""
