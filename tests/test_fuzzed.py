@@ -67,6 +67,13 @@ def test_a_removal_that_stays_for_a_polyfill_and_names_no_tool_is_not_migrated(p
     assert "`unregisterTool` at a.js:3 names no tool that this code registers" in done.stdout
 
 
+def test_the_handle_of_a_registration_with_no_tool_is_not_migrated(project):
+    code = "const handle = navigator.modelContext.registerTool();\nhandle.unregister();"
+    done = project.write({"a.js": code}).run("--fix", "--unsafe-fixes")
+    assert project.read("a.js") == code
+    assert "A signal cannot be added to the call at a.js:1" in done.stdout
+
+
 def test_a_half_typed_call_that_reaches_past_its_statement_is_not_migrated(project):
     call = 'await navigator.modelContext?.provideContext({ tools: [.[ "ant")]] })'
     code = "<script>" * 14 + f"<signal,) {{\n    {call}"

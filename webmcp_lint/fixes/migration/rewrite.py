@@ -152,10 +152,11 @@ class Rewrite:
                 )
 
     def _check_signals(self, found: list[ApiCall], sites: list[Site]) -> None:
-        for call in found if sites else ():
+        for call in found:
             given, member = syntax.arguments(call.place.node), call.source.node
             is_direct = syntax.callee(call.place.node) == member and member.type in syntax.MEMBERS
-            if not (call.owners and is_direct and given) or given[0].type == "spread_element":
+            is_readable = call.owners and is_direct and given and given[0].type != "spread_element"
+            if not given or (sites and not is_readable):
                 raise Withheld(f"A signal cannot be added to the call at {where(call.place.span)}.")
         for script in self._group.scripts if sites else ():
             for member in syntax.members_named(script, standard.REGISTER):
