@@ -99,7 +99,7 @@ def main() -> int:
                 folder = tempfile.mkdtemp(prefix=f"{given.target}-{seed}-")
                 is_slow = isinstance(error, TooSlow)
                 write(folder, files if is_slow else shrunk(given.target, files, kind))
-                lines = traceback.format_exception(error, limit=-4)[1:]
+                lines = traceback.format_exception(error, limit=-4, chain=False)[1:]
                 print(f"seed {seed}, saved in {folder}:\n", "".join(lines)[:2000], flush=True)
         seed += 1
     print(f"{seed - given.seed:,} inputs, {kinds.total():,} failures of {len(kinds)} kinds")
