@@ -6,7 +6,7 @@ from typing import NamedTuple
 from webmcp_lint.config.settings import ActiveRule, Configs, Settings
 from webmcp_lint.discover.surface import OnCrash
 from webmcp_lint.engine.offers import Asked, with_fixes
-from webmcp_lint.engine.suppressions import MARK, Suppression, suppressions_in
+from webmcp_lint.engine.suppressions import MARK, Suppression, by_line, suppressions_in
 from webmcp_lint.evaluate import Evaluator
 from webmcp_lint.model.findings import Finding, Related, Severity
 from webmcp_lint.model.spans import Span
@@ -40,6 +40,7 @@ class Judge:
         self._intents: Asked = {}
         self._rulings: dict[object, list[Ruling]] = {}
         self._suppressions: dict[str, list[Suppression]] = {}
+        self._by_line: dict[str, dict[int, list[Suppression]]] = {}
 
     def findings(self, packages: Sequence[Package], every_rule_runs: bool) -> list[Finding]:
         found = self._shown(packages, every_rule_runs)
@@ -150,13 +151,19 @@ class Judge:
                 suppression.covers(rule, span.line)
                 for rule in self._hiding_rules(finding)
                 for span in finding.spans
-                for suppression in self._suppressions_in(span.file.path)
+                for suppression in self._suppressions_at(span)
             ]
             if any(covering):
                 self.suppressed += 1
             else:
                 kept.append(finding)
         return kept
+
+    def _suppressions_at(self, span: Span) -> list[Suppression]:
+        path = span.file.path
+        if path not in self._by_line:
+            self._by_line[path] = by_line(self._suppressions_in(path))
+        return self._by_line[path].get(span.line, [])
 
     def _suppressions_in(self, path: str) -> list[Suppression]:
         if path not in self._suppressions:

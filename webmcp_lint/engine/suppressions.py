@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from webmcp_lint.config.settings import Settings
-from webmcp_lint.model.spans import SourceFile, Span
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import UnusedSuppression
 from webmcp_lint.rules.words import likely_meant
 from webmcp_lint.source import syntax
@@ -101,6 +102,14 @@ def suppressions_in(document: Document) -> list[Suppression]:
     return found
 
 
+def by_line(suppressions: list[Suppression]) -> dict[int, list[Suppression]]:
+    found: dict[int, list[Suppression]] = {}
+    for suppression in suppressions:
+        for line in suppression.lines:
+            found.setdefault(line, []).append(suppression)
+    return found
+
+
 def _may_suppress(document: Document, offset: int) -> bool:
     script = document.script_at(Span(document.file, offset, offset + 1))
     if script is None:
@@ -124,16 +133,10 @@ def _next_lines(document: Document, line: int) -> range:
 
 def start_tags(document: Document, span: Span) -> Iterator[Span]:
     """The start tags, in markup or JSX, that overlap a span."""
-    file: SourceFile = document.file
-    for tag in document.markup.tags if document.markup else []:
-        if tag.span.start < span.end and span.start < tag.span.end:
-            yield tag.span
+    yield from (tag.span for tag in document.markup.tags_in(span)) if document.markup else ()
     for script in (script for script in document.scripts if script.extent.contains(span)):
-        offsets = [
-            span.start,
-            *(span.start + m.start() for m in re.finditer(b"<", file.data[span.start : span.end])),
-        ]
-        for offset in offsets[:20]:
+        openers = re.compile(b"<").finditer(document.file.data, span.start, span.end)
+        for offset in islice(chain([span.start], (found.start() for found in openers)), 20):
             node = script.root.descendant_for_byte_range(offset, offset + 1)
             opening = node and syntax.enclosing(script, node, (*syntax.JSX_TAGS, "statement_block"))
             if opening and opening.type in syntax.JSX_TAGS:

@@ -27,7 +27,8 @@ def has_effects(node: Node) -> bool:
 def has_template_branches(literal: Place) -> bool:
     """A server's placeholder stands among the members, so the page may have others."""
     script, node = literal
-    values = [member.child_by_field_name("value") for member in syntax.parts(node)]
+    members = syntax.parts(node) if script.placeholders else []
+    values = [member.child_by_field_name("value") for member in members]
     return any(
         node.start_byte < start < node.end_byte
         and not any(v and v.start_byte <= start and end <= v.end_byte for v in values)

@@ -1,5 +1,6 @@
 """Keeping text from linted files as text, in a terminal, a CI log, JSON and Markdown."""
 
+import io
 import json
 import re
 from itertools import groupby
@@ -30,21 +31,10 @@ def lines_of(text: str) -> list[str]:
 
 
 def json_text(data: Any) -> str:
-    text = json.dumps(data, indent=2).replace("\x7f", "\\u007f")
+    # `dumps` would hold every piece of a long report at once.
+    json.dump(data, written := io.StringIO(), indent=2)
+    text = written.getvalue().replace("\x7f", "\\u007f")
     return re.sub(r"(##(?:vso)?)\[", r"\1\\u005b", text) + "\n"
-
-
-def markdown(text: str) -> str:
-    """Inside a code span nothing is a link, a mention or a tag. Outside, each mark is escaped."""
-    pieces = printable(text).split("`")
-    if len(pieces) % 2 == 0:
-        pieces = ["'".join(pieces)]
-    return "".join(
-        "`" + piece.replace("|", "\\|") + "`"
-        if index % 2 and piece
-        else re.sub(r"[\\*_\[\]<>|&~#@!$:]", lambda found: f"&#{ord(found[0])};", piece)
-        for index, piece in enumerate(pieces)
-    )
 
 
 def markdown_prose(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from functools import lru_cache
 
 from webmcp_lint.model.surface import shorten
@@ -34,6 +33,7 @@ def stem(word: str) -> str:
     return _FINAL_S.sub("", word) if word.endswith("s") else word
 
 
+@lru_cache(maxsize=512)
 def is_english(text: str) -> bool:
     letters = [character for character in text[:500] if character.isalpha()]
     if sum(map(str.isascii, letters)) < 0.9 * len(letters):
@@ -43,6 +43,8 @@ def is_english(text: str) -> bool:
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.8) -> str | None:
     """The known word that this one is likely a slip for."""
+    from difflib import get_close_matches
+
     by_folded = {_folded(other): other for other in known}
     found = get_close_matches(_folded(word[:200]), by_folded, 1, cutoff)
     return by_folded[found[0]] if found else None
@@ -77,6 +79,7 @@ def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
     return f"did you mean `{likely}`?" if likely else otherwise
 
 
+@lru_cache(maxsize=512)
 def _folded(word: str) -> str:
     return re.sub(r"[-_ ]", "", word).lower()
 

@@ -87,8 +87,11 @@ class Project:
         return (
             (self._force_exclude or path not in self.named_files)
             and suffix_of(path) in SCRIPT_LANGUAGES
-            and is_minified(self.data(path))
+            and self.memo.ask(self._is_minified, path)
         )
+
+    def _is_minified(self, path: str) -> bool:
+        return is_minified(self.data(path))
 
     def mentioning(self, text: str) -> list[str]:
         """The files that have the text, which begins and ends with a whole word."""

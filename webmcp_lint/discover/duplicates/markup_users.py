@@ -41,8 +41,12 @@ def written_at(document: Document, span: Span) -> Written | None:
     """The tag that starts where the span does."""
     markups = [document.markup] if document.markup else []
     markups += [held.markup() for held in _templates(document) if held.inside.contains(span)]
+    first_byte = span._replace(end=span.start + 1)
     tags = (
-        Written(document, m, tag) for m in markups for tag in m.tags if tag.span.start == span.start
+        Written(document, markup, tag)
+        for markup in markups
+        for tag in markup.tags_in(first_byte)
+        if tag.span.start == span.start
     )
     return next(tags, None)
 
@@ -58,10 +62,11 @@ def may_be_repeated(machine: Machine, written: Written) -> bool:
     path = written.document.file.path
     if written.markup.placeholders or not path.endswith(HTML):
         return True
-    names = (a.name.text for tag in written.markup.tags for a in tag.attributes)
-    return any(name.startswith(("v-", "x-", "th:", "*")) for name in names) or _is_angulars(
-        machine, path
-    )
+    memo, key = machine.root.memo, ("has directives", written.markup.tags[0])
+    if key not in memo:
+        names = (a.name.text for tag in written.markup.tags for a in tag.attributes)
+        memo[key] = any(name.startswith(("v-", "x-", "th:", "*")) for name in names)
+    return memo[key] or _is_angulars(machine, path)
 
 
 def _is_angulars(machine: Machine, path: str) -> bool:

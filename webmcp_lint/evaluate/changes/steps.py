@@ -1,5 +1,7 @@
 """What happens next to the value at one position of a trail, by the syntax around it."""
 
+import re
+
 from tree_sitter import Node
 
 from webmcp_lint.evaluate.builtins.arrays import MUTATORS
@@ -32,6 +34,7 @@ from webmcp_lint.source.scopes import lookup
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, is_field, parts
 
+_THIS = re.compile(b"this")
 _MAY_BE_NAMED = syntax.CLASSES | syntax.FUNCTIONS | {"enum_declaration"}
 _HOLD_MEMBERS = syntax.FIELDS | {"pair", "object"}
 _ONLY_READ = frozenset(
@@ -139,7 +142,7 @@ def _inside(step: Step, holder: Node) -> Onward:
     """In the methods of a class or of an object, `this` is another name for it."""
     script, is_class = step.script, holder.type != "object"
     of_instance = after(step.path, INSTANCE) if is_class else None
-    for token in script.words("this", holder) if script.mentions(b"this", holder) else ():
+    for token in script.words("this", holder) if script.matches(_THIS, holder) else ():
         owner = syntax.owner_of_this(script, token) if token.type == "this" else None
         if owner and classes.holder_of(script, owner) == holder:
             is_own = not is_class or classes.is_static(owner)

@@ -1,11 +1,14 @@
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.live import NeverOffered
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import members_of, text_of, walk
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.neighbours import Neighbours
 from webmcp_lint.rules.schemas import parameters
 from webmcp_lint.rules.wording import intent
 from webmcp_lint.rules.words import code, likely_meant, words_of
@@ -15,6 +18,16 @@ _REFERENCE = re.compile(
     r"\b(?P<verb>(?i:call|calling|invoke|use|using|run|see|from|via|by|after|before|with))\s+(?:the\s+)?"
     rf"[`'\"]?(?P<name>{_NAME})(?![\w*/=:-]|\.\w|\([^)])[`'\"]?(?P<tool> tool)?"
 )
+
+
+class _Known(NamedTuple):
+    """The package's tool names, every key and value of its schemas, and whether that is all."""
+
+    names: Neighbours
+    # The names, each on a line.
+    lines: str
+    vocabulary: set[str]
+    is_complete: bool
 
 
 @rule(Tool, Severity.WARNING)
@@ -58,7 +71,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     texts += [found.schema.get("description") for found, _ in parameters(tool, context)]
     absence = "no probed page offers it" if context.package.is_probed else "there is no such tool"
     for value in filter(None, texts):
-        for found in _REFERENCE.finditer(text_of(value) or ""):
+        for found in _references(text_of(value) or ""):
             name = found["name"]
             is_called = found["tool"] or found["verb"].lower() in ("call", "calling", "invoke")
             if not is_called and words_of(name)[0] not in intent.READS | {
@@ -68,13 +81,13 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
                 "add",
             }:
                 continue
-            names, vocabulary, is_complete = _known(context)
+            known = _known(context)
             fits = found["tool"] or _separator(name) == _separator(tool.name or "")
-            if not is_complete or name in vocabulary or not fits:
+            if not known.is_complete or name in known.vocabulary or not fits:
                 continue
-            if ("-" in name and not is_called) or any(other.endswith(name) for other in names):
+            if ("-" in name and not is_called) or f"{name}\n" in known.lines:
                 continue
-            likely = likely_meant(name, names - {tool.name or ""})
+            likely = likely_meant(name, (n for n in known.names.of(name) if n != tool.name))
             yield Report(
                 value.span.first_line(),
                 f"The text of {tool.label} sends the agent to {code(name)}, and {absence}",
@@ -84,19 +97,27 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
             )
 
 
+@lru_cache(maxsize=64)
+def _references(text: str) -> list[re.Match[str]]:
+    """Each once, however often a long text repeats it, and however many tools share the text."""
+    return [*{found[0]: found for found in _REFERENCE.finditer(text)}.values()]
+
+
 def _separator(name: str) -> str:
     found = re.search(r"\.", name) or re.search(r"[_-]", name)
     return found[0] if found else ""
 
 
-def _known(context: Context) -> tuple[set[str], set[str], bool]:
-    """The package's tool names, every key and value of its schemas, and whether that is all."""
+def _known(context: Context) -> _Known:
     if "names" not in context.memo:
         unseen = (fact.tool for fact in context.package.facts if isinstance(fact, NeverOffered))
         names = {tool.name for tool in (*context.package.tools, *unseen) if tool.name}
         vocabulary = set(names)
         for value in (value for tool in context.package.tools for value in walk(tool.definition)):
             vocabulary.update(members_of(value), [text_of(value) or ""])
-        context.memo["names"] = names, vocabulary, context.package.knows_every_name
-    known: tuple[set[str], set[str], bool] = context.memo["names"]
+        lines = "".join(f"{name}\n" for name in names)
+        context.memo["names"] = _Known(
+            Neighbours(sorted(names)), lines, vocabulary, context.package.knows_every_name
+        )
+    known: _Known = context.memo["names"]
     return known

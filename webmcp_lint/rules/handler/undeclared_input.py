@@ -4,6 +4,7 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.inputs import declared_keys, is_for_another_tool
+from webmcp_lint.rules.neighbours import Neighbours
 from webmcp_lint.rules.words import code, likely_meant
 
 
@@ -49,7 +50,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     declared = declared_keys(tool)
     if tool.handler is None or declared is None:
         return
-    seen = set(declared)
+    seen, neighbours = set(declared), Neighbours(declared)
     for read in tool.handler.reads:
         if (
             read.key in seen
@@ -58,7 +59,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         ):
             continue
         seen.add(read.key)
-        likely = likely_meant(read.key, declared)
+        likely = likely_meant(read.key, neighbours.of(read.key))
         yield Report(
             read.span,
             f"{tool.label} reads {code(read.key)}, which its schema does not declare, "

@@ -1,4 +1,5 @@
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 
@@ -140,7 +141,7 @@ def _any_default(parameter: Parameter) -> str | None:
 def _choices(parameter: Parameter) -> Report | None:
     schema = parameter.schema.get("items") if parameter.kind == "array" else parameter.schema
     allowed = enum_of(schema)
-    if not allowed:
+    if not allowed or not parameter.text:
         return None
     # A form's options have labels, which its description may use.
     options = items_of(members_of(schema)["anyOf"].value) if "anyOf" in members_of(schema) else ()
@@ -216,8 +217,23 @@ def _keyword(parameter: Parameter) -> Report | None:
 
 def _is_handed_on(name: str, context: Context) -> bool:
     """It is an identifier that another tool takes."""
-    taken = (each for tool in context.package.tools for each in parameters_of(tool, context))
-    return any(each.name == name and is_identifier(each) for each in taken)
+    if "identifiers" not in context.memo:
+        taken = (each for tool in context.package.tools for each in parameters_of(tool, context))
+        context.memo["identifiers"] = {each.name for each in taken if is_identifier(each)}
+    return name in context.memo["identifiers"]
+
+
+def _tools_named_in(text: str, context: Context) -> set[str]:
+    if "names by length" not in context.memo:
+        by_length = context.memo["names by length"] = defaultdict(set)
+        for name in filter(None, (tool.name for tool in context.package.tools)):
+            by_length[len(name)].add(name)
+    return {
+        piece
+        for length, names in context.memo["names by length"].items()
+        for start in range(len(text) - length + 1)
+        if (piece := text[start : start + length]) in names
+    }
 
 
 def _undeclared(tool: Tool, context: Context) -> Iterator[Report]:
@@ -226,20 +242,20 @@ def _undeclared(tool: Tool, context: Context) -> Iterator[Report]:
     # A tool that sets a synthesiser's parameters names them as values.
     if declared is None or any("param" in name.lower() for name in declared):
         return
-    tools = context.package.tools
-    others = [other.name for other in tools if other.name and other.name != tool.name]
     # If `execute` reads it, `undeclared-input` says so.
     reads = tool.handler.reads if tool.handler else ()
-    known = {tool.name, *others, *(read.key for read in reads)}
+    known = {tool.name, *(read.key for read in reads)}
     schemas = filter(None, map(tool.definition.get, ("inputSchema", "outputSchema")))
     for value in (value for schema in schemas for value in walk(schema)):
         known.update(members_of(value), re.findall(r"\w+", text_of(value) or ""))
     for name, sentence in asked:
+        if name in known or name in _tools_named_in(name, context):
+            continue
         likely = likely_meant(name, declared)
-        is_for_another = any(other in sentence for other in others) or re.search(
+        is_for_another = _tools_named_in(sentence, context) - {tool.name} or re.search(
             r"(?i)\b(?:other|another|next|later|subsequent)\b.{0,20}\b(?:tool|call)", sentence
         )
-        if name in known or is_for_another or (not likely and _is_handed_on(name, context)):
+        if is_for_another or (not likely and _is_handed_on(name, context)):
             continue
         yield Report(
             tool.span_of("description").first_line(),

@@ -4,6 +4,7 @@ from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.surface import Tool
 from webmcp_lint.model.values import Array, Object, items_of, members_of, text_of
 from webmcp_lint.rules.base import Context, Report, rule
+from webmcp_lint.rules.neighbours import Neighbours
 from webmcp_lint.rules.schemas import UNIONS, subschemas
 from webmcp_lint.rules.words import code, likely_meant, nearest
 
@@ -54,7 +55,9 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     """
     for found in subschemas(tool, context):
         schema, properties = found.schema, found.schema.get("properties")
-        if schema.open or schema.derived or any(key in schema.members for key in _MAY_DECLARE):
+        if schema.open or schema.derived or "required" not in schema.members:
+            continue
+        if any(key in schema.members for key in _MAY_DECLARE):
             continue
         if properties is None:
             is_misspelt = any(nearest(key, ["properties"]) for key in schema.members)
@@ -73,10 +76,11 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
         if isinstance(required, Array) and required.open:
             # Some of its names may be filtered out, or added only along with their property.
             continue
+        neighbours = Neighbours(declared)
         for item in items_of(required):
             name = text_of(item)
             if name is not None and name not in declared:
-                likely = likely_meant(name, declared)
+                likely = likely_meant(name, neighbours.of(name))
                 yield Report(
                     item.span,
                     f"{code(name)} is required but is not among the properties, "

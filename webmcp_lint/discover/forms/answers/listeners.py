@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -119,11 +120,31 @@ def _as_function(code: Point, is_native: bool) -> Term:
 
 def in_scripts(elements: Elements, form: Element, paths: Iterable[str]) -> Iterator[Listener]:
     """Without those that are attached to another element."""
-    for listener, targets in added_in(elements.machine, paths):
+    for listener, targets in _not_for_other_ids(elements, form, paths):
         if any(_selects(elements, form, target) for target in targets):
             yield listener
         elif not targets or not all(_is_other(elements, form, target) for target in targets):
             yield listener._replace(tie="loose")
+
+
+def _not_for_other_ids(
+    elements: Elements, form: Element, paths: Iterable[str]
+) -> list[tuple[Listener, list[Term]]]:
+    """Each of a page's many forms may have a listener of its own."""
+    memo, key = elements.machine.root.memo, ("submit listeners by id", *paths)
+    if key not in memo:
+        added = list(added_in(elements.machine, key[1:]))
+        by_id: dict[str | None, list[int]] = {}
+        for index, (_, targets) in enumerate(added):
+            for target_id in set(map(_id_of, targets)) or (None,):
+                by_id.setdefault(target_id, []).append(index)
+        memo[key] = added, by_id
+    added, by_id = memo[key]
+    ids = [elements.text(e, "id") for e in (form, *form.ancestors()) if "id" in e.attributes]
+    if form.has_spread or None in ids:
+        return list(added)
+    wanted = (None, elements.text(form, "name"), *ids)
+    return [added[index] for index in sorted({n for one in wanted for n in by_id.get(one, ())})]
 
 
 def added_in(machine: Machine, paths: Iterable[str]) -> Iterator[tuple[Listener, list[Term]]]:
@@ -198,15 +219,20 @@ def _selects(elements: Elements, form: Element, target: Term) -> bool:
     ):
         return True
     is_any_form = whole in ("form", "form[toolname]")
-    return is_any_form and sum(element.tag == "form" for element in elements.all) == 1
+    return is_any_form and len([*islice((e for e in elements.all if e.tag == "form"), 2)]) == 1
+
+
+def _id_of(target: Term) -> str | None:
+    found = re.fullmatch(r"(?:form)?#([\w-]+)", _selector(target))
+    return found and found[1]
 
 
 def _is_other(elements: Elements, form: Element, target: Term) -> bool:
     """It is found by an id that neither the form has, nor anything around it."""
-    found = re.fullmatch(r"(?:form)?#([\w-]+)", _selector(target))
-    if found is None or form.has_spread:
+    target_id = _id_of(target)
+    if target_id is None or form.has_spread:
         return False
     return not any(
-        "id" in element.attributes and elements.text(element, "id") in (found[1], None)
+        "id" in element.attributes and elements.text(element, "id") in (target_id, None)
         for element in (form, *form.ancestors())
     )
