@@ -212,3 +212,12 @@ def test_a_house_rules_patterns_are_javascripts(project, rest, said):
     config = f"house-rules: [{{id: caps, message: b, tools: '[!x]*', schema: {schema}}}]"
     bare, lower = project.write({CONFIG: config, "a.js": source}).json("--select=caps")["findings"]
     assert ("'type' is a required" in bare["help"], said in lower["help"]) == (True, True)
+
+
+def test_a_stored_house_rule_may_have_pythons_pattern_for_keys(project):
+    keys = "{patternProperties: {'(?i)^ID': {required: [type]}}}"
+    schema = f"{{properties: {{inputSchema: {{properties: {{properties: {keys}}}}}}}}}"
+    config = f"house-rules: [{{id: ids, message: b, schema: {schema}}}]"
+    source = register(more="inputSchema: { properties: { id: {} } },")
+    (finding,) = project.write({CONFIG: config, "a.js": source}).json("--select=ids")["findings"]
+    assert "'type' is a required" in finding["help"]

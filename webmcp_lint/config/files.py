@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -220,9 +221,18 @@ def _unusable(node: Any, root: dict[str, Any]) -> str | None:
                 "`$ref` may only name an entry of its own `$defs`, "
                 f"and `{reference}` is never fetched"
             )
-        for_keys = node.get("patternProperties")
-        for source in (pattern, *(for_keys if isinstance(for_keys, dict) else ())):
+        table = node.get("patternProperties")
+        for_keys = filterfalse(_is_pythons, table if isinstance(table, dict) else ())
+        for source in (pattern, *for_keys):
             if isinstance(source, str) and not is_valid_pattern(source, ""):
                 return f"`{source}` is no valid regular expression"
     children = node.values() if isinstance(node, dict) else node
     return next(filter(None, (_unusable(child, root) for child in children)), None)
+
+
+def _is_pythons(pattern: object) -> bool:
+    """Stored configs may have Python's syntax, such as `(?i)`, for the keys of a schema."""
+    try:
+        return bool(re.compile(str(pattern)))
+    except re.error:
+        return False

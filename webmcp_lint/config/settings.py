@@ -17,7 +17,7 @@ from webmcp_lint.rules.words import RULES_ARE_LISTED, did_you_mean
 from webmcp_lint.source.kinds import CONFIG_NAME, CONFIG_NAMES
 from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.store import Store
-from webmcp_lint.source.walk import is_inside
+from webmcp_lint.source.walk import folders_above, is_inside
 
 if TYPE_CHECKING:
     from webmcp_lint.config.files import ConfigFile
@@ -153,17 +153,21 @@ class Configs:
         if self._forced:
             return self._forced
         if folder not in self._by_folder:
-            parent = os.path.dirname(folder)
-            if paths := self._files_in(folder):
-                for other in (path_from(os.curdir, path) for path in paths[1:]):
-                    self.warnings[f"{other}: not read, as its folder has {CONFIG_NAME}"] = None
-                self.loaded.append(self._load(paths[0]))
-                self._by_folder[folder] = self.loaded[-1]
-            else:
-                self._by_folder[folder] = (
-                    self.loaded[0] if parent == folder else self.in_folder(parent)
-                )
+            passed, found = [], None
+            for above in folders_above(folder):
+                passed.append(above)
+                if found := self._by_folder.get(above) or self._own_config(above):
+                    break
+            self._by_folder |= dict.fromkeys(passed, found or self.loaded[0])
         return self._by_folder[folder]
+
+    def _own_config(self, folder: str) -> Config | None:
+        if not (paths := self._files_in(folder)):
+            return None
+        for other in (path_from(os.curdir, path) for path in paths[1:]):
+            self.warnings[f"{other}: not read, as its folder has {CONFIG_NAME}"] = None
+        self.loaded.append(self._load(paths[0]))
+        return self.loaded[-1]
 
     def limits(self, config: Config) -> Mapping[str, Stated]:
         """A limit holds for a whole tree, so one that a config lacks comes from further up."""

@@ -98,8 +98,8 @@ class Baseline:
         keys = [self._as_stored(identity(finding, self._root)) for finding in findings]
         unmatched, surplus = self._known - Counter(keys), Counter(keys) - self._known
         spare: dict[Identity, list[Identity]] = {}
-        for entry in unmatched.elements():
-            spare.setdefault(entry._replace(tool=""), []).append(entry)
+        for entry, count in unmatched.items():
+            spare.setdefault(entry._replace(tool=""), []).extend([entry] * min(count, len(keys)))
         for index, (finding, key) in enumerate(zip(findings, keys, strict=True)):
             entries = spare.get(key._replace(tool=""), []) if surplus[key] else []
             if old := next((e for e in entries if session.is_part_of(finding.span, e.tool)), None):

@@ -6,7 +6,15 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
-from webmcp_lint.engine.coverage import doubt_of, gap, gaps_of, newly_blind, on_sides, unknown_in
+from webmcp_lint.engine.coverage import (
+    NO_REASON,
+    doubt_of,
+    gap,
+    gaps_of,
+    newly_blind,
+    on_sides,
+    unknown_in,
+)
 from webmcp_lint.engine.listing import Json
 from webmcp_lint.engine.probed_lists import (
     on_equal_terms,
@@ -185,7 +193,8 @@ def _loss(pointer: str, old: Json, new: Json) -> tuple[Kind, str]:
     subject = f"has an `{pointer[1:]}` that"
     if pointer not in new["lost"]:
         return "changed", f"{subject} now reaches agents"
-    why = next(entry["reason"] for entry in new["unknown_reasons"] if entry["part"] == pointer)
+    reasons = {entry["part"]: entry["reason"] for entry in reversed(new.get("unknown_reasons", []))}
+    why = reasons.get(pointer, NO_REASON)
     if "lost" not in old:
         # Such a list shows a schema as it was meant, so the loss may be as old as the list.
         return "unknown", f"{subject} does not reach agents: {why}"

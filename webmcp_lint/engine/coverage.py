@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from webmcp_lint.engine.listing import Json
 
-_NO_REASON = "the saved list does not say why"
+NO_REASON = "the saved list does not say why"
 
 
 def unknown_in(tool: Json) -> set[str]:
@@ -25,7 +25,7 @@ def gaps_of(tool: Json) -> Iterator[Json]:
     unexplained -= {entry["part"] for entry in given}
     # A schema that never reaches agents is known not to.
     yield from (entry for entry in given if entry["part"] not in tool.get("lost", []))
-    yield from (gap(tool, part, _NO_REASON) for part in sorted(unexplained))
+    yield from (gap(tool, part, NO_REASON) for part in sorted(unexplained))
     if doubt := doubt_of(tool):
         yield gap(tool, "", doubt)
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import cache
 from typing import Any
 
-from webmcp_lint.model.patterns import matches
+from webmcp_lint.model.patterns import is_valid_pattern, matches
 
 
 @cache
@@ -42,7 +42,10 @@ def errors_in(value: Any, schema: Any) -> list[Any]:
             pending += DRAFT202012.subresources_of(part)
             part.pop("$schema", None)
             if patterns := part.get("patternProperties"):
-                part["patternProperties"] = {_Matched(p, keys): s for p, s in patterns.items()}
+                part["patternProperties"] = {
+                    _Matched(p, keys) if is_valid_pattern(p, "") else p: inner
+                    for p, inner in patterns.items()
+                }
     return errors_by_known_schema(value, schema)
 
 

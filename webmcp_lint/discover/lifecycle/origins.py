@@ -83,11 +83,15 @@ def memos_around(at: Point, inside: Node | None = None) -> Iterator[Point]:
 def renders(function: Point, with_state: bool = False) -> bool:
     """It is surely a component or a hook. `with_state` asks for one that may render by itself."""
     wanted = _STATE_HOOKS if with_state else (*_STATE_HOOKS, *_OTHER_HOOKS)
-    calls = calls_from(function, int(with_state), with_callbacks=False)
-    return function.node.type != "program" and any(
-        (kind := reactivity_of(at)) in wanted and (kind != "pair" or _setters(at) is not None)
-        for at, _ in calls
-    )
+
+    def find() -> bool:
+        return any(
+            (kind := reactivity_of(at)) in wanted and (kind != "pair" or _setters(at) is not None)
+            for at, _ in calls_from(function, int(with_state), with_callbacks=False)
+        )
+
+    machine, key = function.machine, ("renders", function.place, function.frame.env, with_state)
+    return function.node.type != "program" and machine.once(machine.root.memo, key, find, False)
 
 
 def uses_hooks(function: Point) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
 from webmcp_lint.discover.occurrence import Occurrence
 from webmcp_lint.discover.registrations.schema_internals import library_inside
@@ -41,18 +42,20 @@ def exported_tools(frame: Frame) -> Iterator[Occurrence | Problem]:
         )
         return
     for item in (item for item in items if isinstance(item, Obj)):
-        built = build_tools(frame.at(frame.script.root), _as_registered(item), "exported", None)
+        definition = _as_registered(frame, item)
+        built = build_tools(frame.at(frame.script.root), definition, "exported", None)
         for tool in built.tools:
-            yield Occurrence(_as_probed(tool, item) if is_probed else tool, branch=file.path)
+            found = _as_probed(frame, tool, item) if is_probed else tool
+            yield Occurrence(found, branch=file.path)
         yield from built.problems
 
 
-def _as_probed(tool: Tool, item: Obj) -> Tool:
+def _as_probed(frame: Frame, tool: Tool, item: Obj) -> Tool:
     """A list that `probe` has saved says which tools are forms, and which share a page."""
-    pages = item.get("pages")
+    pages, kind = (frame.machine.attempt(partial(item.get, key)) for key in ("pages", "kind"))
     addresses = map(terms.string_of, pages.items if isinstance(pages, Arr) else ())
     tool = tool._replace(pages=frozenset(filter(None, addresses)))
-    return as_form(tool) if terms.string_of(item.get("kind")) == "form" else tool
+    return as_form(tool) if terms.string_of(kind) == "form" else tool
 
 
 def as_form(tool: Tool) -> Tool:
@@ -68,11 +71,11 @@ def _tool_list(term: Term) -> Term:
     return term
 
 
-def _as_registered(item: Obj) -> Obj:
+def _as_registered(frame: Frame, item: Obj) -> Obj:
     """An export writes null for what is absent, and older browsers give a schema as text."""
     result = item.copy()
     for key, entry in item.entries.items():
-        term = entry.lazy.get()
+        term = frame.machine.attempt(entry.lazy.get)
         text = terms.string_of(term)
         if terms.is_nullish(term) or (text == "" and key in ("title", "inputSchema")):
             del result.entries[key]
@@ -83,7 +86,7 @@ def _as_registered(item: Obj) -> Obj:
                 continue
             result.entries[key] = entry._replace(lazy=Lazy.of(parsed))
     for key in result.entries.keys() & ("inputSchema", "outputSchema"):
-        if library := library_inside(result.get(key)):
+        if library := library_inside(frame.machine.attempt(result.entries[key].lazy.get)):
             entry = result.entries[key]
             advice = "Convert the schema to JSON Schema where the tool is defined."
             fault = SchemaFault(

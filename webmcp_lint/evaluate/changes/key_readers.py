@@ -102,7 +102,8 @@ class KeyReaders:
 
     def _gives(self, script: Script, member: Node, key: str) -> bool | None:
         if member.type != "spread_element":
-            return self._is_key(script, parts(syntax.key_of(member))[0], key)
+            written = syntax.key_of(member)
+            return self._is_key(script, (parts(written) or [written])[0], key)
         at = self._machine.at(Place(script, member))
         sources = options(
             self._machine.attempt(lambda: at.contents(at.frame.value(parts(member)[0])))

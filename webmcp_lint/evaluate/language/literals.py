@@ -216,7 +216,8 @@ def props(frame: Frame, tag: Node) -> Obj:
             lazy = jsx.prop_value(frame, inner[1])
         result.entries[frame.text(inner[0])] = Entry(frame.span(inner[0]), lazy, span)
     element = frame.script.parent(tag) if tag.type == "jsx_opening_element" else None
-    if children := element and jsx.children_of(frame, element):
+    # A tag that is never closed has an error for its parent.
+    if element and not element.is_error and (children := jsx.children_of(frame, element)):
         result.entries["children"] = Entry(result.span, children, result.span)
     return result
 

@@ -274,9 +274,9 @@ def _globals_named(script: Script, name: str) -> tuple[Place, ...]:
 
 def json_value(frame: Frame) -> Term:
     nodes = [node for statement in parts(frame.script.root) for node in parts(statement)]
-    if frame.script.root.has_error or len(nodes) > 1:
+    if frame.script.root.has_error or len(nodes) != 1:
         return Unknown("it is not valid JSON", frame.script.extent.first_line())
-    return frame.value(nodes[0]) if nodes else Obj({}, frame.script.extent)
+    return frame.value(nodes[0])
 
 
 def as_object(at: Point, module: Module) -> Obj:

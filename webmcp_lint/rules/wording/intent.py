@@ -90,7 +90,7 @@ def action(tool: Tool) -> tuple[str, list[str]]:
     verb = next((word for word in (*last_segment[:1], *words[:2]) if word in VERBS), "")
     if verb in WRITES and (looks := [word for word in words[1:] if word in READS]):
         verb = looks[0] if words[-1] != "list" or len(words) == 2 else verb
-    if verb in _ALSO_NOUNS and verb == last_segment[-1] != last_segment[0]:
+    if verb in _ALSO_NOUNS and [verb] == last_segment[-1:] != last_segment[:1]:
         verb = verb if first_verb(tool) == verb else ""
     return verb, [stem(word) for word in words if word != verb]
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -17,7 +18,7 @@ CONFIG = re.compile(
     r"((vite|webpack|rspack|rsbuild|astro|svelte|nuxt|vue|craco|wxt)\.config|webpack\.(base|common))"
     r"\.[cm]?[jt]s"
 )
-_DEEPEST = 12
+_STEPS_PER_PATH = 100
 
 
 class Alias(NamedTuple):
@@ -72,7 +73,7 @@ def aliases_in(script: Script) -> Iterator[AnyAlias]:
         if keys[:1] in ([], ["resolve"], ["kit"], ["source"], ["webpack"]) and "test" not in keys:
             table = member if member == token else field(member, "value")
             for key, value in _rows(script, table):
-                if target := _Paths(script).text(value, 0):
+                if target := _Paths(script, count()).text(value):
                     yield from _alias(script, key, target)
 
 
@@ -116,42 +117,45 @@ def _constant(script: Script, node: Node) -> Node:
 class _Paths:
     """Works out the expressions in which configs give a path. A file's URL counts as its path."""
 
-    def __init__(self, script: Script, given: dict[Variable, str] | None = None) -> None:
+    def __init__(
+        self, script: Script, steps: Iterator[int], given: dict[Variable, str] | None = None
+    ) -> None:
         self._script = script
+        self._steps = steps
         self._given = given or {}
         self._folder = os.path.dirname(script.file.path)
 
-    def text(self, node: Node, depth: int) -> str | None:
+    def text(self, node: Node) -> str | None:
         script, path = self._script, self._script.file.path
         node = _constant(script, node)
-        if depth > _DEEPEST or node.type == "string":
+        if next(self._steps) > _STEPS_PER_PATH or node.type == "string":
             return syntax.string_value(script, node)
         if node.type in syntax.NAMES and (variable := lookup(script, node)):
             return self._given.get(variable)
         if node.type in syntax.CALLS:
-            return self._call(node, depth + 1)
+            return self._call(node)
         if node.type == "string_fragment":
             return script.text(node)
         if (
             node.type in ("template_string", "template_substitution")
             or syntax.operator(node) == "+"
         ):
-            pieces = self._texts(parts(node), depth + 1)
+            pieces = self._texts(parts(node))
             return (pieces and "".join(pieces)) or None
         if syntax.member_name(script, node) == "pathname":
-            return self.text(syntax.member_object(node), depth + 1)
+            return self.text(syntax.member_object(node))
         return {
             **dict.fromkeys(("__dirname", "import.meta.dirname"), self._folder),
             **dict.fromkeys(("__filename", "import.meta.filename", "import.meta.url"), path),
         }.get(script.text(node))
 
-    def _texts(self, nodes: list[Node], depth: int) -> list[str] | None:
-        found = [text for node in nodes if (text := self.text(node, depth)) is not None]
+    def _texts(self, nodes: list[Node]) -> list[str] | None:
+        found = [text for node in nodes if (text := self.text(node)) is not None]
         return found if len(found) == len(nodes) else None
 
-    def _call(self, call: Node, depth: int) -> str | None:
+    def _call(self, call: Node) -> str | None:
         script, callee = self._script, syntax.callee(call)
-        given = self._texts(syntax.arguments(call), depth)
+        given = self._texts(syntax.arguments(call))
         variable = lookup(script, callee) if callee.type == "identifier" else None
         function = variable and (variable.start or variable.holder)
         if given is None:
@@ -160,7 +164,8 @@ class _Paths:
             names = (lookup(script, syntax.pattern_of(p)) for p in syntax.parameters(function))
             bound = {name: text for name, text in zip(names, given, strict=False) if name}
             results = syntax.returned(script, function)
-            return _Paths(script, bound).text(results[0], depth) if len(results) == 1 else None
+            inside = _Paths(script, self._steps, bound)
+            return inside.text(results[0]) if len(results) == 1 else None
         match syntax.last_name(script, callee), given:
             case "resolve" | "cwd", _:
                 return os.path.normpath(os.path.join(self._folder, *given))
