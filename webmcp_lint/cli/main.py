@@ -90,7 +90,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # A run makes many objects and frees few, so frequent collections only cost time.
-    gc.set_threshold(50_000, 10, 10)
+    gc.set_threshold(250_000, 10, 10)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

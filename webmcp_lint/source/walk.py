@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import groupby
 
 import rignore
@@ -31,15 +32,20 @@ _SKIPPED_FILE = re.compile(
 
 def is_skipped(relative: str) -> bool:
     """Whether the path, taken from the folder being walked, is a dependency, output or test."""
-    *folders, name = relative.split(os.sep)
+    folder, _, name = relative.rpartition(os.sep)
+    return _is_skipped_folder(folder) or bool(_SKIPPED_FILE.fullmatch(name))
+
+
+@lru_cache(maxsize=64)
+def _is_skipped_folder(relative: str) -> bool:
     in_routes = False
-    for folder in folders:
+    for folder in relative.split(os.sep):
         if _SKIPPED_FOLDER.fullmatch(folder):
             return True
         if not in_routes and _SKIPPED_OUTSIDE_ROUTES.fullmatch(folder):
             return True
         in_routes = in_routes or folder in _ROUTES
-    return bool(_SKIPPED_FILE.fullmatch(name))
+    return False
 
 
 def walk(folder: str, on_error: OnError, is_whole: bool = False) -> Iterator[str]:
