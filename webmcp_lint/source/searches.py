@@ -54,7 +54,7 @@ class Searches:
 
     def _candidates(self, needle: bytes) -> Iterable[str]:
         if self._index is None:
-            if stem := next((stem for stem in _STEMS if stem in needle), None):
+            if stem := _stem_of(needle):
                 if stem not in self._with_stem:
                     self._with_stem[stem] = self._scan(stem)
                 return self._with_stem[stem]
@@ -88,3 +88,9 @@ class Searches:
             for word in set(self._store.data(path).translate(_WORDS_ONLY).split()):
                 index.setdefault(word, []).append(path)
         return index
+
+
+def _stem_of(needle: bytes) -> bytes | None:
+    """A part that other searches are likely to share, as the names of one folder's views do."""
+    folder, dot, _ = needle.partition(b".")
+    return next((stem for stem in _STEMS if stem in needle), folder if dot else None)

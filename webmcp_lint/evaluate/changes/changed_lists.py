@@ -102,6 +102,11 @@ def _add(result: Arr, name: str, done: Done[Touch], is_sure: bool) -> None:
 
 
 def _may_be_filtered(point: Point) -> bool:
+    key = "filtered", point.node.id
+    return point.machine.once(point.frame.env.memo, key, lambda: _is_in_doubt(point), True)
+
+
+def _is_in_doubt(point: Point) -> bool:
     for link in call_chain(point):
         loops = [env.binding for _, env in link.frame.env.links()]
         if any(b and b.certainty in ("possible", "guessed") for b in (*loops, activation(link))):

@@ -40,7 +40,7 @@ _CONSTANTS: dict[str, float | Absent] = {
 # No project defines these, so no file is searched for them.
 _BUILT_IN = re.compile(
     r"document|navigator|location|history|process|arguments|Date|Symbol|URL|URLSearchParams"
-    r"|(local|session)Storage|CustomEvent|Event|FormData|\$\w*"
+    r"|(local|session)Storage|CustomEvent|Event|FormData|clearTimeout|(set|clear)Interval|\$\w*"
 )
 _DECLARES = (b"const", b"let", b"var", b"function", b"class", b",")
 _ASSIGNS = re.compile(rb"(?:.\])?\s*[|?+]*=[^=]")
