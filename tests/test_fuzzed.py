@@ -5,7 +5,7 @@ from random import Random
 
 import fuzzing
 import pytest
-from helpers import register
+from helpers import definition, register
 from probing import names, page
 from test_blade import PAGE, form
 
@@ -103,3 +103,60 @@ def test_a_probed_entry_of_a_baseline_may_have_any_count(project):
     entry = {"page": "/", "rule": "invalid-name", "tool": "a", "at": "", "count": 10**30}
     known = json.dumps({"version": 1, "findings": [], "probed": [entry]})
     fuzzing.check("probe", files | {"known.json": known})
+
+
+def test_tags_that_jsx_never_closes_are_not_each_others_children(project):
+    fields = "".join(f'<input name="{name}">' for name in "abcd")
+    project.write({"a.jsx": f'<form toolname="a" tooldescription="b">{fields}</form>'})
+    assert "lost-form-field" not in project.rules()
+    assert project.names() == ["a"]
+
+
+def test_a_name_may_end_in_a_dot(project):
+    project.write({"a.js": register("hold_book.")})
+    assert project.run("--preset", "strict").returncode in (0, 1)
+
+
+@pytest.mark.parametrize("key", ["other", "inputSchema", "pages"])
+def test_an_export_that_is_nested_too_deeply_keeps_its_tool(project, key):
+    tool = f'{{"name": "a", "description": "b", "{key}": {"[" * 1200}{"]" * 1200}}}'
+    project.write({"tools.json": f'{{"probed": [], "tools": [{tool}]}}'})
+    assert [tool["name"] for tool in project.json("list", "tools.json")["tools"]] == ["a"]
+
+
+def test_an_entry_of_a_baseline_may_have_any_count(project):
+    entry = {"file": "a.js", "rule": "invalid-name", "tool": "", "at": "", "count": 10**30}
+    project.write({"a.js": register(), "b.json": json.dumps({"version": 1, "findings": [entry]})})
+    assert "stale findings" in project.run("--baseline", "b.json").stderr
+
+
+def test_a_fix_passes_over_a_key_that_is_a_fraction(project):
+    code = register(more="0.5: 1,")
+    project.write({"a.js": code.replace("execute", "handler")}).run("--fix", "--unsafe-fixes")
+    assert project.read("a.js") == code
+
+
+def test_an_alias_that_doubles_is_left_out(project):
+    doubling = "".join(f"const a{n + 1} = join({f'a{n}, ' * 8});" for n in range(11))
+    aliases = '{ "@": a11, "#": "./src" }'
+    project.write(
+        {
+            "vite.config.js": f"const a0 = 'x'; {doubling} export default {{ alias: {aliases} }};",
+            "src/tool.js": f"export default {definition()};",
+            "a.js": "import tool from '#/tool'; document.modelContext.registerTool(tool);",
+        }
+    )
+    assert project.names() == ["hold_book"]
+
+
+def test_a_saved_list_need_not_say_why_a_schema_is_lost(project):
+    for name, lost in (("old.json", []), ("new.json", ["/inputSchema"])):
+        tool = {"name": "a", "file": "a.js", "line": 1, "lost": lost}
+        project.write({name: json.dumps({"version": 1, "tools": [tool]})})
+    assert "no longer reaches agents" in project.run("diff", "old.json", "new.json").stdout
+
+
+def test_an_entry_of_a_baseline_may_have_a_path_of_any_depth(project):
+    entry = {"file": "a/" * 3000, "rule": "invalid-name", "tool": "", "at": "", "count": 1}
+    project.write({"a.js": register(), "b.json": json.dumps({"version": 1, "findings": [entry]})})
+    assert "1 stale finding" in project.run("--baseline", "b.json").stderr
