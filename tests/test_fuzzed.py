@@ -74,12 +74,19 @@ def test_the_handle_of_a_registration_with_no_tool_is_not_migrated(project):
     assert "A signal cannot be added to the call at a.js:1" in done.stdout
 
 
-def test_a_half_typed_call_that_reaches_past_its_statement_is_not_migrated(project):
-    call = 'await navigator.modelContext?.provideContext({ tools: [.[ "ant")]] })'
-    code = "<script>" * 14 + f"<signal,) {{\n    {call}"
-    done = project.write({"A.vue": code}).run("--fix", "--unsafe-fixes")
-    assert project.read("A.vue") == code
-    assert "Correct the file's syntax first" in done.stdout
+@pytest.mark.parametrize(
+    "code",
+    [
+        '<script>(()=>{tools"onMounted(()=>{\n  {.}).modelContext.provideContext({tools:{})})',
+        "<script>" * 14
+        + '<signal,) {\n    await navigator.modelContext?.provideContext({ tools: [.[ "ant")]] })',
+    ],
+    ids=["in a hook", "at the top"],
+)
+def test_a_call_in_a_script_that_has_no_statements_is_not_migrated(project, code):
+    done = project.write({"Tray.vue": code}).run("--fix", "--unsafe-fixes")
+    assert project.read("Tray.vue") == code
+    assert "No statement holds the call at Tray.vue:2" in done.stdout
 
 
 def test_a_page_may_nest_a_schema_thousands_of_levels_deep(project, site):

@@ -61,6 +61,10 @@ class Rewrite:
             machine, [old for old in olds if old not in named], registers, self._group.results
         )
         every = [*registers, *sites]
+        for site in (site for site in sites if site.script.root.is_error):
+            raise Withheld(
+                f"No statement holds the call at {site.where}. Correct the syntax first."
+            )
         if any(_may_be_a_stub(machine, site) for site in every):
             stub = {"api", "unregister", *standard.OLD_METHODS}
             self.polyfills = self.polyfills._replace(home_made=self.polyfills.home_made | stub)
