@@ -19,7 +19,7 @@ Listener = Callable[[str, Json, str], None]
 
 
 class BrowserError(LintError):
-    """The browser cannot be reached, or no longer."""
+    """The browser cannot be reached, or the connection is lost."""
 
 
 class CommandError(Exception):

@@ -1,4 +1,4 @@
-"""Fixes that change one member of an object literal where it stands."""
+"""Fixes that change one member of an object literal, or one JSX attribute, where it stands."""
 
 from webmcp_lint.evaluate import Func, Outside, terms
 from webmcp_lint.fixes import members

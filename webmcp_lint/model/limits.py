@@ -1,4 +1,4 @@
-"""Bounds that keep one odd file from stalling a run. docs/limits.md explains each."""
+"""Bounds that keep one odd file from stalling a run. docs/limits.md explains them."""
 
 FILE_BYTES = 2 * 1024 * 1024
 SEARCHED_BYTES = 32 * 1024 * 1024
@@ -13,6 +13,7 @@ STEPS_PER_VALUE = 40_000
 STEPS_PER_WALK = 6_000
 STEPS_FOR_ADVICE = 50_000
 STEPS_PER_QUESTION = 1_000
+# What `Machine.aside` may still take once the spare steps are spent.
 STEPS_PER_GLANCE = 100
 SPARE_STEPS = 12_000
 RETRIED_QUESTIONS = 20

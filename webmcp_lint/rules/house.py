@@ -6,13 +6,12 @@ from typing import Any
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.patterns import SlowPatternError
-from webmcp_lint.model.surface import Tool
+from webmcp_lint.model.surface import SEEN_BY_AGENT, Tool
 from webmcp_lint.model.values import Array, Object, Unknown, Value, is_known, is_unsettled, to_json
 from webmcp_lint.rules.base import Context, Report, Rule
 from webmcp_lint.rules.validation import errors_in
 
 CATEGORY = "house"
-_FIELDS = ("name", "title", "description", "inputSchema", "outputSchema", "annotations")
 
 
 def house_rule(entry: Mapping[str, Any]) -> Rule:
@@ -21,7 +20,7 @@ def house_rule(entry: Mapping[str, Any]) -> Rule:
     def check(tool: Tool, _: Context) -> Iterator[Report]:
         if pattern != "*" and not (tool.name and _is_named(tool.name, pattern)):
             return
-        members = {key: m for key, m in tool.definition.members.items() if key in _FIELDS}
+        members = {key: m for key, m in tool.definition.members.items() if key in SEEN_BY_AGENT}
         definition = tool.definition._replace(members=members)
         try:
             errors = errors_in(to_json(definition), schema)

@@ -163,7 +163,7 @@ class Component:
                 if name.text in _V_CONDITIONS:
                     earlier = chains.get(tag.parent, []) if name.text != "v-if" else []
                     chain = chains[tag.parent] = [*earlier, *filter(None, [test])]
-                    found += [(each, _extent(tag)) for each in chain]
+                    found += [(each, tag.extent) for each in chain]
         return found
 
     @cached_property
@@ -244,7 +244,7 @@ def _scopes_of(tag: Tag) -> Iterator[Scope]:
     for name, value, _ in tag.attributes:
         if name.text == "v-for" and value:
             match = _V_FOR.fullmatch(value.file.data, *value[1:])
-            yield from [_scope("loop", match, _extent(tag))] if match else ()
+            yield from [_scope("loop", match, tag.extent)] if match else ()
         elif name.text.startswith(("#", "v-slot")) and value and value.text and tag.content:
             yield Scope("unknown", value, None, tag.content)
         elif name.text.startswith("let:") and tag.content:
@@ -255,10 +255,6 @@ def _scopes_of(tag: Tag) -> Iterator[Scope]:
 def _scope(kind: ScopeKind, match: re.Match[bytes], extent: Span) -> Scope:
     given = Span(extent.file, *match.span("given")) if kind != "unknown" else None
     return Scope(kind, Span(extent.file, *match.span("names")), given, extent)
-
-
-def _extent(tag: Tag) -> Span:
-    return tag.span._replace(end=(tag.content or tag.span).end)
 
 
 def _only_expression(script: Script) -> Node | None:

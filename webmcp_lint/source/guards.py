@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import (
+    BLOCKS,
     FUNCTIONS,
     LOOPS,
     descendants,
@@ -21,7 +22,6 @@ from webmcp_lint.source.syntax import (
 _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_statement")
 _EXIT_WORD = re.compile(rb"\b(?:return|throw|continue|break)\b")
 _SHORT_CIRCUITS = ("binary_expression", "augmented_assignment_expression")
-_BLOCKS = ("statement_block", "program", "switch_case", "switch_default")
 
 
 class Guard(NamedTuple):
@@ -43,7 +43,7 @@ def guards(script: Script, node: Node, until: Node | None = None) -> list[Guard]
     """Every guard between the node and `until`, or else its function. Innermost first."""
     found = []
     for above in script.ancestors(node):
-        if above.type in _BLOCKS:
+        if above.type in BLOCKS:
             found += [g for end, g in _exits(script, above) if end <= node.start_byte]
         if above == until or (until is None and above.type in FUNCTIONS):
             break

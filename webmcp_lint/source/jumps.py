@@ -8,7 +8,6 @@ from webmcp_lint.source import syntax
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import holds
 
-_BLOCKS = ("statement_block", "program", "switch_case", "switch_default")
 _SIMPLE = ("expression_statement", "import_statement", "export_statement")
 
 
@@ -37,7 +36,7 @@ def jumps_before(script: Script, node: Node) -> list[Jump]:
         if jump.node.end_byte <= node.start_byte and holds(jump.leaves, node):
             shared = next(above for above in script.ancestors(jump.node) if holds(above, node))
             # A function's declaration is hoisted above any jump.
-            if shared.type in _BLOCKS and node.type != "function_declaration":
+            if shared.type in syntax.BLOCKS and node.type != "function_declaration":
                 found.append(jump)
     return found
 
@@ -51,7 +50,9 @@ def _jumps_in(script: Script, function: Node) -> list[Jump]:
             node = pending.pop()
             if node.type in syntax.JUMPS:
                 found.append(Jump(node, _left_by(script, node) or function))
-            elif node.type in _BLOCKS or node.type.endswith(("_statement", "_clause", "_body")):
+            elif node.type in syntax.BLOCKS or node.type.endswith(
+                ("_statement", "_clause", "_body")
+            ):
                 pending += reversed(node.named_children) if node.type not in _SIMPLE else ()
         script.cache[key] = found
     jumps: list[Jump] = script.cache[key]

@@ -41,6 +41,11 @@ class Tag:
         self.parent: Tag | None = None
         self.content: Span | None = None
 
+    @property
+    def extent(self) -> Span:
+        """The start tag with its content."""
+        return self.span._replace(end=(self.content or self.span).end)
+
     def text(self, name: str) -> str | None:
         """The value of an attribute, with any placeholders still in it."""
         for attribute in self.attributes:

@@ -25,6 +25,7 @@ CALLS = frozenset(("call_expression", "new_expression"))
 JSX_TAGS = frozenset(("jsx_opening_element", "jsx_self_closing_element"))
 ASSIGNMENTS = frozenset(("assignment_expression", "augmented_assignment_expression"))
 LOOPS = frozenset(("for_in_statement", "for_statement", "while_statement", "do_statement"))
+BLOCKS = frozenset(("statement_block", "program", "switch_case", "switch_default"))
 NAMES = frozenset(("identifier", "shorthand_property_identifier"))
 CASTS = frozenset(("as_expression", "satisfies_expression", "type_assertion"))
 # These give the value of the one expression inside them.

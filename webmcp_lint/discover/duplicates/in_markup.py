@@ -28,10 +28,6 @@ class Around(NamedTuple):
     tag: Tag | None = None
 
 
-def whole(tag: Tag) -> Span:
-    return tag.span._replace(end=(tag.content or tag.span).end)
-
-
 def file_of(span: Span) -> Span:
     return Span(span.file, 0, len(span.file.data))
 
@@ -112,9 +108,9 @@ def _around(template: Template, tag: Tag | None, part: Part | None) -> Iterator[
             yield from _blocks(parts.inside(tag), part) or ()
         if tag is None:
             return
-        yield Around("element", whole(tag), tag=tag)
+        yield Around("element", tag.extent, tag=tag)
         if attribute(tag, "v-for"):
-            yield Around("list", whole(tag))
+            yield Around("list", tag.extent)
         tag, part = tag.parent, tag
 
 
@@ -134,7 +130,7 @@ def _branch(block: Block, number: int) -> list[Around]:
     opener, code, parts = block.branches[number]
     span = Span(opener.file, opener.file.data.rfind(b"{", 0, opener.start + 1), _end(parts, opener))
     if isinstance(first := parts[0], Tag) and first.span == opener:
-        span = whole(first)
+        span = first.extent
     if block.kind == "each" and not number:
         return [Around("element", span), Around("list", span)]
     if block.kind == "key":
@@ -149,7 +145,7 @@ def _end(parts: list[Part], opener: Span) -> int:
     last = parts[-1] if parts else None
     if isinstance(last, Block):
         return _end(last.branches[-1].parts, last.branches[-1].opener)
-    return opener.end if last is None else (whole(last) if isinstance(last, Tag) else last.span).end
+    return opener.end if last is None else (last.extent if isinstance(last, Tag) else last.span).end
 
 
 def _level_in(template: Template, tag: Tag, depth: int) -> Level:

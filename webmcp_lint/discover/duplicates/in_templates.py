@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from webmcp_lint.discover.duplicates.in_markup import whole
 from webmcp_lint.discover.duplicates.lists import in_list
 from webmcp_lint.discover.duplicates.markup_users import Written, path_of
 from webmcp_lint.discover.duplicates.ways import Doubt, Level, Spot, Way
@@ -76,7 +75,7 @@ def _blocks(markup: Markup) -> Iterator[Stretch]:
 def _elements(tag: Tag) -> Iterator[Stretch]:
     above: Tag | None = tag
     while above:
-        span = whole(above)
+        span = above.extent
         yield Stretch("element", span, above.span, above)
         names = {a.name.text.lower(): a.span for a in above.attributes}
         loops = [names.pop(name) for name in _REPEATS if name in names]

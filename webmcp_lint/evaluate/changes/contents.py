@@ -132,7 +132,7 @@ def _changed(read: Point, term: Obj | Arr, touches: list[Touch], key: str | None
             if found is None:
                 unplaced.append(_at_any_time(read.machine, touch))
         done = history.done_before(read, writes, home, isinstance(term, Arr)) if writes else []
-        done = [each for each in done if _counts(each, term, read, home)] + unplaced
+        done = [each for each in done if _counts(each, term, read)] + unplaced
         return after(done) if done else term
 
     def after(done: list[Done[Touch]]) -> Obj | Arr:
@@ -151,7 +151,7 @@ def _at_any_time(machine: Machine, touch: Touch) -> Done[Touch]:
     return Done(Write(machine.at(touch.place), escape, ()), None, False)
 
 
-def _counts(done: Done[Touch], term: Container, read: Point, home: Home) -> bool:
+def _counts(done: Done[Touch], term: Container, read: Point) -> bool:
     write = done.write
     if write.what.kind == "escape":
         # What a handler gives to other code is given once its object has been registered.

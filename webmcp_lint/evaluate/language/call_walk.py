@@ -1,6 +1,6 @@
 """The calls that running a piece of code may make, in it and in the functions that it enters."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -46,12 +46,7 @@ def entered_by(call: Point) -> Point | None:
     return enter(call, function, given_by(call)).at(function.node) if function else None
 
 
-def calls_from(
-    start: Point,
-    depth: int,
-    with_callbacks: bool = True,
-    enters: Callable[[Point], bool] = lambda _: True,
-) -> Iterator[Reached]:
+def calls_from(start: Point, depth: int, with_callbacks: bool = True) -> Iterator[Reached]:
     """`with_callbacks` adds the functions that the code only defines, hands on or returns."""
     seen = {start.node}
 
@@ -64,7 +59,7 @@ def calls_from(
             if len(through) >= depth or len(seen) > _MOST_FUNCTIONS:
                 continue
             inner = []
-            if node.type == "call_expression" and enters(at):
+            if node.type == "call_expression":
                 inner = [entered_by(at)]
             elif with_callbacks and node.type in (
                 "arguments",

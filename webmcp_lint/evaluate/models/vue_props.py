@@ -62,7 +62,7 @@ def declared_props(frame: Frame) -> dict[str, Prop] | None:
     }
     for call in _calls(script, "defineProps"):
         given, types = syntax.arguments(call), call.child_by_field_name("type_arguments")
-        found = _from_value(frame.at(call), frame.value(given[0])) if given else {}
+        found = _from_value(frame.value(given[0])) if given else {}
         found = _from_type(script, syntax.parts(types)[0], 0) if types else found
         outer = syntax.call_taking(script, call)
         for table in syntax.arguments(outer[0])[1:2] if outer and found else ():
@@ -73,7 +73,7 @@ def declared_props(frame: Frame) -> dict[str, Prop] | None:
     if not isinstance(options, Obj) or node is None:
         return models
     is_open = options.rest or {"mixins", "extends"} & options.entries.keys()
-    return None if is_open else _from_value(frame.at(node), options.get("props"))
+    return None if is_open else _from_value(options.get("props"))
 
 
 def _calls(script: Script, name: str) -> Iterator[Node]:
@@ -84,7 +84,7 @@ def _strings(script: Script, nodes: list[Node]) -> Iterator[str]:
     return filter(None, (syntax.string_value(script, node) for node in nodes))
 
 
-def _from_value(at: Point, term: Term) -> dict[str, Prop] | None:
+def _from_value(term: Term) -> dict[str, Prop] | None:
     if isinstance(term, Arr):
         names = list(map(string_of, term.items))
         return {name: Prop() for name in names if name} if term.exact and all(names) else None

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from webmcp_lint.fixes.migration.draft import comments_in
 from webmcp_lint.fixes.migration.sites import Site, is_plain, name_node, value_of
-from webmcp_lint.fixes.migration.statements import BLOCKS, is_dropped, statement_of
+from webmcp_lint.fixes.migration.statements import is_dropped, statement_of
 from webmcp_lint.fixes.migration.workbench import Workbench
 from webmcp_lint.fixes.workshop import Withheld
 from webmcp_lint.model.standard import REGISTER
@@ -30,7 +30,7 @@ def scope_for(site: Site) -> Node:
     above = site.script.parent(statement) or statement
     if above.type in ("switch_case", "switch_default"):
         return site.script.parent(above) or above
-    return above if above.type in BLOCKS else statement
+    return above if above.type in syntax.BLOCKS else statement
 
 
 def handler(bench: Workbench, user: Node, has_signal: bool, is_watched: bool) -> str:

@@ -9,7 +9,6 @@ from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.script import Script
 
-BLOCKS = ("statement_block", "program", "switch_case", "switch_default")
 _SIMPLE = (
     *("expression_statement", "return_statement", "lexical_declaration", "variable_declaration"),
 )
@@ -46,7 +45,7 @@ def _is_shorthand_if(script: Script, node: Node) -> bool:
     return (
         syntax.operator(node) == "&&"
         and statement.type == "expression_statement"
-        and (script.parent(statement) or node).type in BLOCKS
+        and (script.parent(statement) or node).type in syntax.BLOCKS
     )
 
 
@@ -122,7 +121,7 @@ class Statements:
             is_opened = above.type == "statement_block" and any(
                 child in self._additions for child in above.named_children
             )
-            if part in self._additions and above.type not in BLOCKS:
+            if part in self._additions and above.type not in syntax.BLOCKS:
                 return self.indent(above) + draft.style.indent
             if draft.starts_line(part):
                 break
@@ -135,7 +134,7 @@ class Statements:
             above = self._script.parent(statement) or statement
             depth = len([*self._script.ancestors(statement)])
             indent = self.indent(statement)
-            if above.type not in BLOCKS:
+            if above.type not in syntax.BLOCKS:
                 self._add_braces(statement, above, depth)
             elif above.type == "statement_block" and not self._draft.starts_line(statement):
                 self._open(above, indent)
@@ -151,7 +150,9 @@ class Statements:
             end = self._end_of(statement)
             text = _indented(additions.replacement, indent)
             draft.replace_range(statement.start_byte, min(end, statement.end_byte), text)
-        directives = directives_above(self._script, statement) if above.type in BLOCKS else []
+        directives = (
+            directives_above(self._script, statement) if above.type in syntax.BLOCKS else []
+        )
         if directives and additions.before:
             draft.insert(
                 directives[0].start_byte, _joined([*additions.before, ""], indent) + indent
@@ -175,7 +176,9 @@ class Statements:
             return end
         comment, above = statement.next_sibling, script.parent(statement) or statement
         is_own = comment and comment.type == "comment" and not self._draft.starts_line(comment)
-        return (comment if comment and is_own and above.type in BLOCKS else statement).end_byte
+        return (
+            comment if comment and is_own and above.type in syntax.BLOCKS else statement
+        ).end_byte
 
     def _add_braces(self, statement: Node, above: Node, depth: int) -> None:
         draft, outer = self._draft, self.indent(above)

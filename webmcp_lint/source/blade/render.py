@@ -173,7 +173,7 @@ class Renderer(Control):
         if name == "lang":
             return self._application.call("trans", given, span)
         if name in directives.INCLUDES:
-            self._include(name, given, span)
+            self._include(name, given)
         elif name == "props":
             props.declare(self.scope, first, span)
         elif name == "aware":
@@ -197,7 +197,7 @@ class Renderer(Control):
         self._views.pop()
         self.scope = outer
 
-    def _include(self, directive: str, given: list[Value], span: Span) -> None:
+    def _include(self, directive: str, given: list[Value]) -> None:
         outcome: bool | None = True
         if directive in ("includewhen", "includeunless") and given:
             outcome, given = values.truth(given[0]), given[1:]
