@@ -1,3 +1,5 @@
+"""The fixtures that most tests share: a project to run the real command in, and the oracles."""
+
 import json
 import os
 import shutil

@@ -1,3 +1,5 @@
+"""Small sources and paths that many tests use."""
+
 import re
 import signal
 import subprocess

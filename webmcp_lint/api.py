@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from webmcp_lint.config.schema import PRESETS
 from webmcp_lint.config.settings import Flags
-from webmcp_lint.engine.baselines import Baselines
+from webmcp_lint.engine.baseline_choice import Baselines
 from webmcp_lint.engine.globs import expanded
 from webmcp_lint.engine.listing import tool_json
 from webmcp_lint.engine.session import Inventory, Session

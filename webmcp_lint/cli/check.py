@@ -11,7 +11,7 @@ from webmcp_lint.cli import common, judging
 from webmcp_lint.cli.display import Display, show_patch, tell_withheld
 from webmcp_lint.cli.verdict import Bar
 from webmcp_lint.config.settings import Flags, Stated
-from webmcp_lint.engine.baselines import Baselines
+from webmcp_lint.engine.baseline_choice import Baselines
 from webmcp_lint.engine.fixing import Refusal, Rewrite, fix_in_memory
 from webmcp_lint.engine.globs import expanded, globs_in
 from webmcp_lint.engine.listing import relative

@@ -8,7 +8,7 @@ import click
 from webmcp_lint.cli import common
 from webmcp_lint.config.settings import Flags
 from webmcp_lint.engine.baseline import Baseline
-from webmcp_lint.engine.baselines import Baselines, baseline_path
+from webmcp_lint.engine.baseline_choice import Baselines, baseline_path
 from webmcp_lint.engine.listing import relative
 from webmcp_lint.engine.session import Session
 from webmcp_lint.model.findings import Finding

@@ -11,7 +11,7 @@ from webmcp_lint.cli.verdict import Bar, Limits
 from webmcp_lint.config.schema import FAIL_ON, PRESETS
 from webmcp_lint.config.settings import Configs
 from webmcp_lint.engine.baseline import Baseline
-from webmcp_lint.engine.baselines import without_known
+from webmcp_lint.engine.baseline_choice import without_known
 from webmcp_lint.engine.session import Outcome, Session
 from webmcp_lint.model.findings import Finding
 from webmcp_lint.model.standard import TARGETS

@@ -65,7 +65,7 @@ class FileScan:
             self._add(exported_tools(machine.frame(document.scripts[0])))
             return
         try:
-            with machine.on_file_budget(self.path):
+            with machine.file_budget.of(self.path):
                 self._scan_source(markers, document)
         except FileLimitError:
             self.facts.append(blind_spots.out_of_steps(Span(document.file, 0, 0)))
@@ -114,7 +114,7 @@ class FileScan:
         if owners := {point.owner for point in points if point.assigns and point.owner}:
             self.polyfills = {"api", *owners, *names_defined(scripts)}
         sites = [site for script in scripts for site in sites_in(machine, self._libraries, script)]
-        with machine.on_file_budget(self.path):
+        with machine.file_budget.of(self.path):
             for site in sites:
                 self._scan_site(site, sites)
         if own_code and not self.occurrences:

@@ -7,8 +7,9 @@ registration through it.
 from webmcp_lint.evaluate.builtins.objects import from_json
 from webmcp_lint.evaluate.changes.key_readers import KeyReaders, Sight, spelt_key
 from webmcp_lint.evaluate.core import terms
+from webmcp_lint.evaluate.core.file_budget import FileLimitError
 from webmcp_lint.evaluate.core.frames import Binding, Frame, Place, Point
-from webmcp_lint.evaluate.core.machine import FileLimitError, LimitError, Machine
+from webmcp_lint.evaluate.core.machine import LimitError, Machine
 from webmcp_lint.evaluate.core.terms import Arr, Entry, Func, Lazy, Obj, Outside, Prim, Term
 from webmcp_lint.evaluate.evaluator import Evaluator
 from webmcp_lint.evaluate.freeze import Freezer

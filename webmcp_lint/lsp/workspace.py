@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webmcp_lint.config.files import ConfigError
 from webmcp_lint.config.settings import Configs, Flags
-from webmcp_lint.engine.baselines import Baselines, baseline_path
+from webmcp_lint.engine.baseline_choice import Baselines, baseline_path
 from webmcp_lint.engine.session import Outcome, Session, deep_stack
 from webmcp_lint.model.findings import Finding, Severity
 from webmcp_lint.model.product import LintError

@@ -29,7 +29,7 @@ def read_handler(function: Func) -> Handler | None:
             handler, throws = machine.on_budget(
                 limits.STEPS_PER_WALK, lambda: _read(function, frame)
             )
-            with machine.for_advice():
+            with machine.for_handlers():
                 return handler._replace(conduct=conduct_of(frame.at(function.node), throws))
     except LimitError:
         return None

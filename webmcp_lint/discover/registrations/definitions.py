@@ -55,7 +55,7 @@ def received_at(machine: Machine, site: Site) -> list[Received]:
 
     def search() -> None:
         frames = runs_of(machine, site.place, values)
-        machine.allow_for_tools(len(frames))
+        machine.file_budget.allow_for_tools(len(frames))
         for frame in frames:
             at = frame.at(call)
             if how_likely := likelihood(at):
@@ -79,7 +79,7 @@ def _in_run(at: Point, site: Site, how_likely: Likelihood) -> Iterator[Received]
         return
     is_list = is_each or site.method == PROVIDE or (library and library.shape == "list")
     listed = at.items(term) if is_list else Arr([term], term.span)
-    at.machine.allow_for_tools(len(listed.items) if is_list else 0)
+    at.machine.file_budget.allow_for_tools(len(listed.items) if is_list else 0)
     for position, item in enumerate(listed.items):
         is_doubtful = isinstance(item, terms.Possible) and how_likely == "exact"
         for option in terms.options(item):

@@ -39,7 +39,7 @@ class SiteScan:
         self._site = site
         self._span = site.place.script.span(syntax.callee(site.place.node))
         self._is_fallback = False
-        machine.allow_a_glance()
+        machine.file_budget.allow_for_a_registration()
         try:
             self._read(neighbours)
         except FileLimitError:
@@ -137,7 +137,7 @@ class SiteScan:
             self.facts += self._machine.gather(stale)
         for tool in tools:
             for path in tool.files:
-                self._machine.allow_for(path)
+                self._machine.file_budget.allow_for(path)
             is_possible = received.likelihood != "exact"
             is_always = received.is_always and len(built.tools) == 1 and not is_possible
             self.occurrences.append(

@@ -86,17 +86,17 @@ def _touches(term: Container) -> list[Touch]:
 
     def search(found: dict[Touch, None]) -> bool:
         pending = starts_of(term)
-        seen, abroad = set(pending), 0
+        seen, elsewhere = set(pending), 0
         while pending:
             touches, results = trails.follow(machine, pending.pop())
             found.update(dict.fromkeys(touches))
             new = {_returned_to(made, result) for result in results} - seen
             seen |= new
             pending += sorted(new, key=lambda position: position.node.start_byte)
-            abroad += sum(
+            elsewhere += sum(
                 p.script.file is not made.script.file for p in new if p.path[:1] == (RESULT,)
             )
-            if abroad > limits.RETURNS_ABROAD:
+            if elsewhere > limits.RETURNS_IN_OTHER_FILES:
                 return False
         return True
 

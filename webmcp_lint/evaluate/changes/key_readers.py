@@ -155,7 +155,7 @@ class KeyReaders:
         is_end = call is not None and script.span(syntax.callee(call[0])) in self._ends
         for each in onward:
             if isinstance(each, Export):
-                yield from self._abroad(each)
+                yield from self._in_importers(each)
             elif isinstance(each, Position):
                 yield each
             elif each.kind == "escape" and not is_end:
@@ -169,7 +169,7 @@ class KeyReaders:
         elif not any(binding.node == node for binding in step.bindings) and node.type != "program":
             yield from self._in_context(step, any(_leaves(each, place) for each in onward))
 
-    def _abroad(self, export: Export) -> Iterator[Sight | Position]:
+    def _in_importers(self, export: Export) -> Iterator[Sight | Position]:
         place = Place(export.start.script, export.start.node)
         home = self._machine.scripts_in(export.file)
         yield Sight("export", Place(home[0], home[0].root) if home else place, export.name)

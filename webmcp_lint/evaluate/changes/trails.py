@@ -35,7 +35,7 @@ def follow(machine: Machine, start: Position) -> tuple[list[Touch], list[Positio
             machine.cut_short()
         if len(found) > limits.TRAIL_LENGTH:
             found[escape(start, start.node)] = None
-        elif exports and (machine.is_rough or not _walk_abroad(machine, exports, found)):
+        elif exports and (machine.is_rough or not _walk_importers(machine, exports, found)):
             found.update(
                 {escape(e.start, e.start.node)._replace(kind="lost"): None for e in exports}
             )
@@ -57,7 +57,7 @@ def _walk(machine: Machine, pending: list[Position], found: dict[Next, None], mo
                 pending += [step] if isinstance(step, Position) and not step.is_result else []
 
 
-def _walk_abroad(machine: Machine, exports: list[Export], found: dict[Next, None]) -> bool:
+def _walk_importers(machine: Machine, exports: list[Export], found: dict[Next, None]) -> bool:
     """Go on in the files that import it. False if that leads too far."""
     most, seen = len(found) + limits.FAR_TRAIL_LENGTH, set(exports)
     while exports:

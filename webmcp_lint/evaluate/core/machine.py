@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tree_sitter import Node
 
+from webmcp_lint.evaluate.core.file_budget import FileBudget
 from webmcp_lint.evaluate.core.frames import Binding, Env, Frame, Place, Point
 from webmcp_lint.evaluate.core.hooks import Call, Models
 from webmcp_lint.evaluate.core.terms import Lazy, Term
@@ -33,10 +34,6 @@ class NeedsCallersError(LimitError):
         self.unknown = Unknown("it comes from a caller", span)
 
 
-class FileLimitError(Exception):
-    """The scan of one file has had all its steps. No question takes this for its answer."""
-
-
 class Cell(NamedTuple):
     """A variable: where it lives, what it starts as, and the names that assign to it."""
 
@@ -59,11 +56,8 @@ class Machine(ABC):
         # What is left for the work that `aside` does in the middle of other such work.
         self.spare_steps = limits.SPARE_STEPS
         # The steps and the spare steps that are left for the walks of this file's handlers.
-        self._for_advice = limits.STEPS_FOR_ADVICE, limits.SPARE_STEPS
-        # The steps that only a file's budget counts, the sum at which the file in hand has had
-        # enough, and the files whose size that allows for.
-        self._other_steps, self._file_deadline = 0, math.inf
-        self._allowed_for: set[str] = set()
+        self._for_handlers = limits.STEPS_FOR_HANDLERS, limits.SPARE_STEPS
+        self.file_budget = FileBudget(project, lambda: self.steps)
         # Code with syntax errors that a value came from.
         self.damaged: list[Place] = []
         # The work in hand, by how deep it is, and the shallowest that has been asked for again.
@@ -114,62 +108,25 @@ class Machine(ABC):
     def renew_allowances(self) -> None:
         """Each file gets its own, so that a costly one leaves the next as it would be alone."""
         self.spare_steps, self._retries_left = limits.SPARE_STEPS, limits.RETRIED_QUESTIONS
-        self._for_advice = limits.STEPS_FOR_ADVICE, limits.SPARE_STEPS
+        self._for_handlers = limits.STEPS_FOR_HANDLERS, limits.SPARE_STEPS
 
     @contextmanager
-    def on_file_budget(self, path: str) -> Iterator[None]:
-        """Bound the sum of all work, which raises `FileLimitError` past that.
-
-        Work on an inner budget takes nothing from the outer one.
-        """
-        left, allowed_for = self._file_deadline - self._spent, self._allowed_for
-        self._file_deadline, self._allowed_for = self._spent + limits.STEPS_PER_FILE, set()
-        self.allow_for(path)
-        try:
-            yield
-        finally:
-            self._file_deadline, self._allowed_for = self._spent + left, allowed_for
-
-    @property
-    def _spent(self) -> int:
-        return self.steps + self._other_steps
-
-    def allow_for(self, path: str) -> None:
-        """The job includes this file, as it holds a tool or a caller."""
-        if path not in self._allowed_for:
-            self._allowed_for.add(path)
-            self._file_deadline += limits.STEPS_PER_BYTE * len(self.project.data(path))
-
-    def allow_for_tools(self, count: int) -> None:
-        """A short file may make many, in a loop."""
-        self._file_deadline += limits.STEPS_PER_TOOL * count
-
-    def allow_a_glance(self) -> None:
-        """A plain registration is still read after another has used up the file's steps."""
-        self._file_deadline = max(self._file_deadline, self._spent + limits.STEPS_PER_QUESTION)
-
-    @contextmanager
-    def for_advice(self) -> Iterator[None]:
+    def for_handlers(self) -> Iterator[None]:
         """Work with allowances of its own, which takes no steps from the reading of values."""
         before = self.steps, self.deadline, self.spare_steps
-        allowed, self.spare_steps = self._for_advice
+        allowed, self.spare_steps = self._for_handlers
         self.deadline = end = self.steps + allowed
         try:
             yield
         finally:
-            self._for_advice = end - self.steps, self.spare_steps
-            self._other_steps += self.steps - before[0]
+            self._for_handlers = end - self.steps, self.spare_steps
+            self.file_budget.count(self.steps - before[0])
             self.steps, self.deadline, self.spare_steps = before
 
     def spend(self, steps: int, span: Span) -> None:
         self.steps += steps
         if self.steps > self.deadline:
             raise LimitError("it takes too many steps to evaluate", span)
-
-    def spend_on_file(self, steps: int) -> None:
-        self._other_steps += steps
-        if self.steps + self._other_steps > self._file_deadline:
-            raise FileLimitError
 
     def scripts_in(self, path: str) -> list[Script]:
         """The scripts of a file that a search has picked. Parsing counts against minor work."""
@@ -180,7 +137,7 @@ class Machine(ABC):
 
     def on_budget(self, steps: int, work: Callable[[], T]) -> T:
         """Do work in at most this many steps, which also count against the work around it."""
-        self.spend_on_file(0)
+        self.file_budget.check()
         outer = self.deadline
         self.deadline = min(outer, self.steps + steps)
         try:
@@ -245,7 +202,7 @@ class Machine(ABC):
             self.spare_steps -= spent if is_minor else 0
             kept = spent if is_spent else spent // 50
             self.steps = steps + kept
-            self._other_steps += spent - kept
+            self.file_budget.count(spent - kept)
             self.deadline, self._is_aside, self.is_minor = deadline, was_aside, was_minor
 
     @contextmanager

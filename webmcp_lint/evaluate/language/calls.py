@@ -247,7 +247,8 @@ def _returned(at: Point, function: Func, given: Binding) -> Term:
     if syntax.has_token(node, "*"):
         return Unknown("a generator yields it at run time", function.span.first_line())
     chain, script = list(call_chain(at)), function.frame.script
-    at.machine.spend_on_file(len(chain) // 4)
+    at.machine.file_budget.count(len(chain) // 4)
+    at.machine.file_budget.check()
     outer = [link for link in chain if link.script is script and syntax.holds(node, link.node)]
     if outer and (unknown := descends_into(outer[0], function, given)):
         return unknown

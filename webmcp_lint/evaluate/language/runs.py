@@ -120,7 +120,7 @@ class _Search:
             return self.frames(function, needed)
         if self._machine.is_rough and not self._machine.seeks_callers:
             raise NeedsCallersError(function.span)
-        if function.node in self._open or len(self._open) >= limits.WRAPPERS:
+        if function.node in self._open or len(self._open) >= limits.WRAPPER_DEPTH:
             self._ended += 1
             unknown = Unknown("it is built by recursion", function.span.first_line(), "uncalled")
             return [self._machine.frame(function.script).bind(function.node, _by_others(unknown))]
@@ -180,9 +180,10 @@ class _Search:
         values += [use.value] if use.value.type not in syntax.FUNCTIONS else []
         # Further out, any instance of the class stands for `this`.
         with_this = len(self._open) < 2
-        self._machine.allow_for(script.file.path)
+        self._machine.file_budget.allow_for(script.file.path)
         frames = self.frames(use.place, needed | callers_needed(script, values, with_this))
-        self._machine.spend_on_file(_STEPS_PER_RUN * len(frames))
+        self._machine.file_budget.count(_STEPS_PER_RUN * len(frames))
+        self._machine.file_budget.check()
         if use.kind == "call":
             frames = relays.without_repeats(frames, call, function)
         if self._is_cut or relays.have_multiplied(frames, call):

@@ -1,0 +1,60 @@
+"""The bound on the sum of all the work for one file. It grows with the size of the job."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from webmcp_lint.model import limits
+from webmcp_lint.source.project import Project
+
+
+class FileLimitError(Exception):
+    """The scan of one file has had all its steps. No question takes this for its answer."""
+
+
+class FileBudget:
+    """`steps` gives the evaluator's own count. Outside `of` there is no bound."""
+
+    def __init__(self, project: Project, steps: Callable[[], int]) -> None:
+        self._project = project
+        self._steps = steps
+        self._other_steps = 0
+        self._deadline = math.inf
+        self._allowed_for: set[str] = set()
+
+    @contextmanager
+    def of(self, path: str) -> Iterator[None]:
+        """Work on an inner budget takes nothing from the outer one."""
+        left, allowed_for = self._deadline - self._spent, self._allowed_for
+        self._deadline, self._allowed_for = self._spent + limits.STEPS_PER_FILE, set()
+        self.allow_for(path)
+        try:
+            yield
+        finally:
+            self._deadline, self._allowed_for = self._spent + left, allowed_for
+
+    def count(self, steps: int) -> None:
+        """Steps that the evaluator's own count leaves out."""
+        self._other_steps += steps
+
+    def check(self) -> None:
+        if self._spent > self._deadline:
+            raise FileLimitError
+
+    def allow_for(self, path: str) -> None:
+        """The job includes this file, as it holds a tool or a caller."""
+        if path not in self._allowed_for:
+            self._allowed_for.add(path)
+            self._deadline += limits.STEPS_PER_BYTE * len(self._project.data(path))
+
+    def allow_for_tools(self, count: int) -> None:
+        """A short file may make many, in a loop."""
+        self._deadline += limits.STEPS_PER_TOOL * count
+
+    def allow_for_a_registration(self) -> None:
+        """A plain one is still read after another has used up the file's steps."""
+        self._deadline = max(self._deadline, self._spent + limits.STEPS_PER_QUESTION)
+
+    @property
+    def _spent(self) -> int:
+        return self._steps() + self._other_steps
