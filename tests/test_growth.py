@@ -57,6 +57,31 @@ def test_a_wrapper_that_renames_its_tool_gives_every_name(project):
     assert lint(project, f"{code} function all(t) {{ {body} }} all({definition()});")[0] == names
 
 
+OFFER = """function offer(name) {
+  document.modelContext.registerTool({ name, description: "Keep it.", execute: () => 1 });
+}"""
+# Each gives the wrapper `add`, and its call for the name `NAME`.
+NO_RELAYS = {
+    "state": (
+        "let now; const commit = (p) => offer(p + now); function add(p, n) { now = n; commit(p); }",
+        "add('', 'NAME');",
+    ),
+    "default": ("function add(id, name = id) { offer(name); }", "add('NAME', undefined);"),
+    "picked": (
+        "const all = {}; const add = (key) => all[key].start('');",
+        "all.NAME = { start(p) { offer(p + 'NAME'); } }; add('NAME');",
+    ),
+}
+
+
+@pytest.mark.parametrize("way", NO_RELAYS)
+def test_calls_that_look_alike_may_bring_other_values(project, way):
+    wrapper, call = NO_RELAYS[way]
+    names = [f"hold_book_{n}" for n in range(10, 22)]
+    calls = "".join(call.replace("NAME", name) for name in names)
+    assert lint(project, OFFER + wrapper + calls)[0] == names
+
+
 def test_wrappers_that_copy_it_are_followed_in_part_and_say_so(project):
     code = wrappers("if (on()) NEXT({ ...t }); else NEXT({ ...t });", 20)
     names, findings = lint(project, f"{code} f20({definition()}); f20({definition('lend_book')});")
@@ -118,3 +143,40 @@ def test_known_data_drives_a_recursion_beside_an_unknown_argument(project):
     project.write({"a.js": code + register(more=schema)})
     (tool,) = project.json("list")["tools"]
     assert tool["inputSchema"]["properties"]["q"]["items"]["items"] == {"type": "string"}
+
+
+MORE = """function tools(name, api, more) {
+  const tool = { name, description: "Keep it at the desk.", execute: () => api.run() };
+  return TEST ? [tool, ...tools(name + "_again", api.inner, false)] : [tool];
+}
+export function start(api) {
+  for (const tool of tools("hold", api, true)) document.modelContext.registerTool(tool).catch(log);
+}"""
+
+
+def test_a_known_test_decides_a_recursion_beside_an_unknown_argument(project):
+    assert lint(project, MORE.replace("TEST", "more"))[0] == ["hold", "hold_again"]
+
+
+def test_a_recursion_that_is_cut_says_so(project):
+    names, findings = lint(project, MORE.replace("TEST", "api.inner"))
+    assert (names, "unresolved-definition" in findings) == (["hold"], True)
+
+
+def test_the_budget_grows_with_the_forms_that_are_read(project):
+    keys = [f"key{n}" for n in range(30)]
+    code = f"""const Field = ({{ name }}) => <label>{{name}}<input name={{name}} /></label>;
+    const Form = ({{ of }}) => <form toolname={{`save_${{of}}`}} tooldescription="Save it.">
+      {{{keys}.map((key) => <Field name={{key}} />)}}</form>;
+    export default () => {[f"shelf{n}" for n in range(100)]}.map((of) => <Form of={{of}} />);"""
+    summary = project.write({"a.jsx": code}).json("list")["summary"]
+    assert (summary["tools"], summary["unresolved"]) == (100, 0)
+
+
+def test_no_migration_wakes_a_tool_beside_a_file_that_was_cut_short(project):
+    costly = wrappers("return on() ? NEXT(t) : NEXT(t);", last="const f0 = (t) => t;")
+    costly += f"document.modelContext.registerTool(f40({definition()}));"
+    old = register().replace("document", "navigator")
+    project.write({"package.json": "{}", "a.js": costly, "b.js": old})
+    (finding,) = project.json("--select=legacy-entry-point")["findings"]
+    assert (finding["fix"], "were not read" in finding["withheld"]) == (None, True)

@@ -35,6 +35,12 @@ def test_a_tracked_file_is_linted_though_it_is_ignored(project):
     assert linted(project, cwd="lib") == ["deep/b.js"]
 
 
+def test_a_named_folder_that_is_ignored_is_linted_whole(project):
+    project.write({"public/index.html": "<p>Hello"}).commit()
+    project.write({".gitignore": "public/", "public/tools.js": register("a b")})
+    assert [f["rule"] for f in project.json("public")["findings"]] == ["invalid-name"]
+
+
 def test_a_tracked_file_is_still_skipped_for_any_other_reason(project):
     names = ["node_modules/p/a.js", "vendor/a.js", "dist/a.js", "a.min.js", "old.js", "rg.js"]
     with_tracked(project, [*names, "a.js"], "*.js")

@@ -43,7 +43,7 @@ def unresolved(site: Span, unknown: Unknown) -> Problem:
 def out_of_steps(place: Span) -> Problem:
     reason = "This file takes too many steps to evaluate, so from here on it is not fully checked"
     advice = "Give the tools a more direct way to the browser, or run `webmcp-lint probe URL`."
-    return Problem("unresolved", reason, place, advice)
+    return Problem("unresolved", reason, place, advice, ends_scan=True)
 
 
 def too_deep(script: Script, words: list[bytes]) -> Problem | None:

@@ -143,10 +143,7 @@ class FileScan:
             self.lists |= any(syntax.members_named(script, "getTools"))
         self.swaps_sets = any(old.method == "clearContext" for old in self.old_calls)
         if has_tool_markup(data, data.lower()):
-            # Imported here, as most runs meet no form.
-            from webmcp_lint.discover.forms.tool_forms import forms_in
-
-            self._add(forms_in(machine, document))
+            self._scan_forms(document)
         for script in dict.fromkeys([*scripts, *(place.script for place in machine.damaged)]):
             if script.root.has_error:
                 calls = [site.place.node for site in sites if site.place.script is script]
@@ -154,6 +151,17 @@ class FileScan:
                     script, calls if script in scripts else None, machine.damaged
                 )
         find_spots(machine, self.occurrences)
+
+    def _scan_forms(self, document: Document) -> None:
+        # Imported here, as most runs meet no form.
+        from webmcp_lint.discover.forms.tool_forms import forms_in
+
+        budget = self._machine.file_budget
+        for found in forms_in(self._machine, document):
+            self._add([found])
+            if isinstance(found, Occurrence):
+                budget.allow_for_tools(1)
+                budget.allow_for_result(found.tool.definition, found.tool.files)
 
     def _scan_for_the_server(self, points: list[EntryPoint]) -> None:
         from webmcp_lint.discover.server.reads import reads_on_the_server

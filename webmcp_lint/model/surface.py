@@ -195,6 +195,8 @@ class Problem(NamedTuple):
     span: Span
     advice: str = ""
     cause: Span | None = None
+    # Any tool of its file may have been missed.
+    ends_scan: bool = False
 
 
 class UnusedSuppression(NamedTuple):

@@ -7,7 +7,7 @@ from functools import cached_property
 from webmcp_lint.source.kinds import MANIFEST, is_json
 from webmcp_lint.source.packages import Packages
 from webmcp_lint.source.store import Store
-from webmcp_lint.source.walk import is_inside, is_skipped, walk, work_tree
+from webmcp_lint.source.walk import is_ignored, is_inside, is_skipped, walk, work_tree
 
 Progress = Callable[[str], None]
 
@@ -33,8 +33,9 @@ class Listing:
         self.manifests: set[str] = set()
         reached: set[str] = set()
         for root in self.roots:
-            # An earlier walk has covered it, unless it is a folder that walks skip.
-            if root not in reached:
+            # An earlier walk has covered it, unless it is a folder that walks skip. Of one that
+            # is ignored, they give only what git tracks.
+            if root not in reached or (root in folders and is_ignored(root)):
                 self._add(root)
                 reached.update(map(os.path.dirname, self.paths | self.manifests))
 

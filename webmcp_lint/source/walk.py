@@ -146,6 +146,13 @@ def _oddly_named(folder: str, given: set[str]) -> Iterator[str]:
         folders[:] = [n for n in folders if n != ".git" and (n in odd or paths[n] in given)]
 
 
+def is_ignored(folder: str) -> bool:
+    """Whether an ignore rule of its work tree matches the folder, or one above it."""
+    top, rules = work_tree(folder), IgnoreFiles()
+    folders = [above for above in folders_above(folder) if top and is_inside(above, top)]
+    return any(rules.match(above, folders[n + 1 :]) for n, above in enumerate(folders))
+
+
 def files_under(folder: str) -> Iterator[str]:
     """Every file, ignored or not, but for those in hidden folders and in `node_modules`."""
     for above, folders, names in os.walk(folder):

@@ -136,8 +136,7 @@ class SiteScan:
             stale = stale_reads(received.at, term, tools[0].name, site.library)
             self.facts += self._machine.gather(stale)
         for tool in tools:
-            for path in tool.files:
-                self._machine.file_budget.allow_for(path)
+            self._machine.file_budget.allow_for_result(tool.definition, tool.files)
             is_possible = received.likelihood != "exact"
             is_always = received.is_always and len(built.tools) == 1 and not is_possible
             self.occurrences.append(

@@ -1,10 +1,11 @@
 """The bound on the sum of all the work for one file. It grows with the size of the job."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from webmcp_lint.model import limits
+from webmcp_lint.model.values import Value, walk
 from webmcp_lint.source.project import Project
 
 
@@ -50,6 +51,12 @@ class FileBudget:
     def allow_for_tools(self, count: int) -> None:
         """A short file may make many, in a loop."""
         self._deadline += limits.STEPS_PER_TOOL * count
+
+    def allow_for_result(self, value: Value, paths: Iterable[str]) -> None:
+        """What has been read was a part of the job, and so are the files that it came from."""
+        self._deadline += limits.STEPS_PER_PART * sum(1 for _ in walk(value))
+        for path in paths:
+            self.allow_for(path)
 
     def allow_for_a_registration(self) -> None:
         """A plain one is still read after another has used up the file's steps."""

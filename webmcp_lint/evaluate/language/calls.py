@@ -250,7 +250,7 @@ def _returned(at: Point, function: Func, given: Binding) -> Term:
     at.machine.file_budget.count(len(chain) // 4)
     at.machine.file_budget.check()
     outer = [link for link in chain if link.script is script and syntax.holds(node, link.node)]
-    if outer and (unknown := descends_into(outer[0], function, given)):
+    if outer and (unknown := descends_into(outer, function, given)):
         return unknown
     if len(outer) >= limits.RECURSIVE_CALLS:
         return Unknown(f"it recurses over {limits.RECURSIVE_CALLS} calls deep", at.span, "limit")

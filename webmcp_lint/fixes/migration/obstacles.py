@@ -97,6 +97,8 @@ def _beside_unread_tools(
     machine: Machine, package: Package, scripts: list[Script]
 ) -> Iterator[str]:
     """The tools that wake might take the names of working ones."""
+    for fact in (fact for fact in package.facts if isinstance(fact, Problem) and fact.ends_scan):
+        yield f"see that no name clashes with the tools that were not read at {where(fact.span)}"
     unread = {fact.span for fact in package.facts if isinstance(fact, Problem)}
     unread |= {r.span for tool in package.tools if tool.name is None for r in tool.registrations}
     calls = [
