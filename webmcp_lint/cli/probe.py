@@ -14,7 +14,7 @@ from webmcp_lint.cli.display import Display
 from webmcp_lint.cli.verdict import Bar
 from webmcp_lint.config.settings import Config, Configs, Flags
 from webmcp_lint.engine.baseline import Baseline
-from webmcp_lint.engine.baselines import baseline_path
+from webmcp_lint.engine.baseline_choice import baseline_path
 from webmcp_lint.engine.globs import expanded
 from webmcp_lint.engine.session import Session
 from webmcp_lint.model import limits
