@@ -15,11 +15,12 @@ from measure import LINT, measure
 HERE = Path(__file__).parent
 MODULES = HERE.parent / "tests/node/node_modules"
 ROUNDS = 9
+MOST_SECONDS = 3
 # Each piece of work, and the most that it may take as a multiple of the floor and of ESLint.
 WORK = [
-    ("sdras+webmcp-demo", "app.js", 3.5, 0.3),
-    ("GoogleChromeLabs+webmcp-tools", ".", 4, 0.3),
-    ("openstatusHQ+openstatus", ".", 2.5, 0.04),
+    ("sdras+webmcp-demo", "app.js", 2.5, 0.3),
+    ("GoogleChromeLabs+webmcp-tools", ".", 3.5, 0.3),
+    ("openstatusHQ+openstatus", ".", 2, 0.04),
 ]
 ESLINT_CONFIG = """module.exports = [{
   files: ["**/*.{js,mjs,cjs,jsx,ts,tsx}"],
@@ -61,7 +62,18 @@ def main() -> int:
             cells += [f"{ratios[0]:.1f}", f"{ratios[1]:.3f}", f"{megabytes:.0f} MB"]
             print(f"| {' | '.join(cells)} |", flush=True)
             is_met &= ratios[0] <= most_of_floor and ratios[1] <= most_of_eslint and megabytes < 150
-    return int(not is_met)
+    seconds, name = slowest(Path(sys.argv[1]))
+    print(f"\nThe slowest repository is {name}, at {seconds:.2f} s.")
+    return int(not is_met or seconds > MOST_SECONDS)
+
+
+def slowest(checkouts: Path) -> tuple[float, str]:
+    """The median of five runs, for the three repositories whose first run is the longest."""
+    folders = sorted(checkouts.iterdir(), key=lambda folder: measure(LINT, folder))[-3:]
+    return max(
+        (statistics.median(measure(LINT, folder).seconds for _ in range(5)), folder.name)
+        for folder in folders
+    )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from helpers import register
+from wcmatch import _wcparse
 
 from webmcp_lint.engine import globs
 
@@ -143,6 +144,8 @@ def test_a_glob_with_backslashes(monkeypatch, written, folders, path):
     monkeypatch.setattr("webmcp_lint.source.walk.os", windows)
     monkeypatch.setattr("wcmatch.util._PLATFORM", "windows")
     monkeypatch.setattr("wcmatch.util.CASE_FS", False)
+    # It keeps its patterns, whichever platform they were compiled for.
+    monkeypatch.setattr(_wcparse, "_compile", _wcparse._compile.__wrapped__)
     found = globs.globs_in(written)
     assert [glob.folder for glob in found] == folders
     assert any(glob.would_match(realpath(path)) for glob in found)
