@@ -183,6 +183,33 @@ def test_ctrl_c_ends_quietly(project):
     assert process.returncode == 130
 
 
+def with_ctrl_c(project, setup, *arguments):
+    script = f"""
+import atexit, signal
+from webmcp_lint.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+ctrl_c = lambda *_: signal.raise_signal(signal.SIGINT)
+{setup}
+main.main()
+"""
+    return project.run("-c", script, *arguments, command="python", input="")
+
+
+def test_a_second_ctrl_c_after_the_clean_up_is_quiet(project):
+    setup = """
+from webmcp_lint.lsp.inbox import Inbox
+Inbox.__iter__ = ctrl_c
+main.run = lambda arguments, real=main.run: (real(arguments), ctrl_c())[0]
+"""
+    done = with_ctrl_c(project, setup, "server")
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_ctrl_c_as_a_finished_run_exits_is_quiet(project):
+    done = with_ctrl_c(project.write({"app.js": BAD_NAME}), "atexit.register(ctrl_c)")
+    assert (done.returncode, done.stderr) == (1, "")
+
+
 def test_output_is_the_same_from_run_to_run(project):
     project.copy_sample("hotel")
     runs = {project.run("--format", "sarif", env={"PYTHONHASHSEED": seed}).stdout for seed in "123"}

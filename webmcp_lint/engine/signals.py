@@ -51,13 +51,13 @@ def unwinding() -> Iterator[None]:
         nonlocal is_stopping
         if not is_stopping:
             is_stopping = True
-            raise KeyboardInterrupt if number == signal.SIGINT else _Stopped(number)
+            raise _Stopped(number)
 
     try:
         with _handled_by(stop):
             yield
     except _Stopped as stopped:
-        # An outer block gets it next, or else the system.
+        # The handler outside gets it next, and so knows a repeat of it from a first one.
         signal.raise_signal(*stopped.args)
         raise
 
