@@ -113,15 +113,15 @@ def navigator_only(frame_of: dict[Script, Frame], points: list[EntryPoint]) -> l
         if point.owner == "navigator" and not _falls_back(frame_of[point.script], point.node)
     ]
     new = [point for point in points if point.may_be_document]
-    if not new:
+    if not old or not new:
         return old
-    blocking = {
-        point
+    passed = {
+        (later.script, guard)
         for later in new
         if later.owner == "document"
         for guard in guards(later.script, later.node, later.script.root)
-        for point in _needed(later.script, guard, points, 0)
     }
+    blocking = {point for script, guard in passed for point in _needed(script, guard, points, 0)}
     return [point for point in old if point in blocking or _fails_outright(point, new)]
 
 

@@ -17,6 +17,7 @@ from webmcp_lint.fixes.migration.statements import statement_of
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import guards
 from webmcp_lint.source.scopes import lookup, references
+from webmcp_lint.source.script import Script
 
 # latest   one controller, for the tools that the last `provideContext` gave
 # shared   one controller, for all tools since the last were removed
@@ -126,18 +127,18 @@ def _is_one_step(machine: Machine, removing: list[Site], function: Node) -> bool
         )
         and len({tuple(guards(script, extent)) for extent in extents}) == 1
         and not any(guard.kind == "loop" for guard in guards(script, extents[0]))
-        and not any(_orphans_an_import(site, extents) for site in removing)
+        and not _orphans_an_import(script, extents)
     )
 
 
-def _orphans_an_import(site: Site, extents: list[Node]) -> bool:
+def _orphans_an_import(script: Script, extents: list[Node]) -> bool:
     names = (n for extent in extents for n in syntax.descendants(extent) if n.type == "identifier")
+    variables = filter(None, {lookup(script, name) for name in names})
     return any(
         variable.kind in ("import", "parameter")
         and not any(syntax.holds(extent, variable.node) for extent in extents)
         and all(any(syntax.holds(e, use) for e in extents) for use in references(variable))
-        for name in names
-        if (variable := lookup(site.script, name))
+        for variable in variables
     )
 
 

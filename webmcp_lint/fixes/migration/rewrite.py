@@ -203,14 +203,13 @@ def _may_be_a_stub(machine: Machine, site: Site) -> bool:
 
 def _is_beside_an_abort(machine: Machine, site: Site, registers: list[Site]) -> bool:
     """The code already removes its tools by a signal, and only makes the old call too."""
-    signals = [(other.script, other.own_signal) for other in registers]
-    if site.kind == "provide" or not signals or not all(signal for _, signal in signals):
+    if site.kind == "provide" or not registers or not all(other.own_signal for other in registers):
         return False
     made = {
         term.inner.span
-        for script, signal in signals
-        if signal
-        for term in values_of(machine, script, value_of(signal))
+        for other in registers
+        if (signal := other.own_signal)
+        for term in values_of(machine, other.script, value_of(signal))
         if isinstance(term, terms.Host) and term.inner
     }
     function = syntax.function_around(site.script, site.call)

@@ -1,5 +1,7 @@
 """Node has a `navigator` and no `document`, so a read that moves may need a new guard."""
 
+from functools import partial
+
 from tree_sitter import Node
 
 from webmcp_lint.discover.legacy.entry_points import EntryPoint
@@ -77,7 +79,8 @@ def needs_guard(
         syntax.last_name(*part.place) == "navigator" or _is_imported(*part.place)
         for part in sources
     )
-    if not (has_own_guard or _may_run_on_a_server(machine, script)):
+    key, may_run = ("may run on a server", script), partial(_may_run_on_a_server, machine, script)
+    if not (has_own_guard or machine.once(machine.root.memo, key, may_run, True)):
         return False
     return not all(route.effect or route.listener for route in routes_to(frame.at(point.node)))
 
