@@ -46,7 +46,12 @@ def doubts_between(at: Point, outer: Node) -> list[Doubt] | None:
 
 
 def doubts_of_test(test: Point, outcome: bool) -> list[Doubt] | None:
-    """None if it never has this outcome."""
+    """None if it never has this outcome. An early `return` is a test for all that follow it."""
+    key = "doubts", test.node.id, outcome
+    return test.machine.once(test.frame.env.memo, key, lambda: _doubts(test, outcome), None)
+
+
+def _doubts(test: Point, outcome: bool) -> list[Doubt] | None:
     decided = _outcome(test)
     if decided is not None:
         return [] if decided == outcome else None

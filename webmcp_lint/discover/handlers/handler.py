@@ -63,7 +63,7 @@ def _key_span(read: KeyRead) -> Span:
 
 
 def _input_reads(reads: list[KeyRead]) -> Iterator[InputRead]:
-    choices = [set(_choices_around(read)) for read in reads]
+    choices = list(map(_choices_of, reads))
     for read, own in zip(reads, choices, strict=True):
         others = (
             (other.key for other, theirs in zip(reads, choices, strict=True) if own & theirs)
@@ -72,6 +72,15 @@ def _input_reads(reads: list[KeyRead]) -> Iterator[InputRead]:
         )
         alternatives = tuple(other for other in others if other != read.key)
         yield InputRead(read.key, _key_span(read), alternatives)
+
+
+def _choices_of(read: KeyRead) -> set[Node]:
+    """Each tool that goes through a dispatcher has all its reads."""
+    cache, key = read.frame.script.cache, ("choices around", read.node.id)
+    if key not in cache:
+        cache[key] = set(_choices_around(read))
+    found: set[Node] = cache[key]
+    return found
 
 
 def _choices_around(read: KeyRead) -> Iterator[Node]:

@@ -17,10 +17,13 @@ def is_main(call: Step, walk: Walk) -> bool:
     is_alone = branch and branch.type == "if_statement" and len(syntax.parts(branch)) == 2
     own = try_around(call) or (is_alone and branch) or syntax.statement_around(*call.at.place)
     beside = (s for s in walk.steps if (s.above, s.function) == (call.above, call.function))
-    rivals = [s for s in beside if not syntax.holds(own, s.at.node) and _does_something(s, walk)]
-    if any(syntax.is_awaited(*rival.at.place) or walk.flow.inputs_in(rival.at) for rival in rivals):
-        return False
-    return not rivals or bool(walk.flow.inputs_in(call.at))
+    has_rival = False
+    for step in beside:
+        if not syntax.holds(own, step.at.node) and _does_something(step, walk):
+            if syntax.is_awaited(*step.at.place) or walk.flow.inputs_in(step.at):
+                return False
+            has_rival = True
+    return not has_rival or bool(walk.flow.inputs_in(call.at))
 
 
 def try_around(step: Step) -> Node | None:

@@ -11,6 +11,7 @@ from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import field, parts
 
 _DEEPEST = 3
+_MOST_VALUES = 200
 _EMPTIED = {
     "fetch": "a `Response`",
     "Response": "a `Response`",
@@ -42,7 +43,10 @@ class Outcome:
             self.throws += [frame.at(node) for node in thrown if not in_try(script, node)]
         values = syntax.returned(script, function)
         for value in values:
+            is_past_limit = len(self._seen) > _MOST_VALUES
             self._value(frame, value, depth, caught or in_try(script, value))
+            if is_past_limit:
+                break  # one unknown result stands for the rest
         bare = syntax.own_statements(script, function, "return")
         if not values and (bare or not always_leaves(body)):
             span = script.span(function).first_line()
@@ -51,7 +55,7 @@ class Outcome:
     def _value(self, frame: Frame, node: Node, depth: int, caught: bool) -> None:
         script, node = frame.script, syntax.unwrap(node)
         span = script.span(node).first_line()
-        if node.id in self._seen or len(self._seen) > 200:
+        if node.id in self._seen or len(self._seen) > _MOST_VALUES:
             self.results.append(Result("unknown", span))
             return
         self._seen.add(node.id)

@@ -149,7 +149,8 @@ def other_guards(at: Point) -> list[Guard]:
 
 
 def mentions_api(test: Point) -> bool:
-    return any(map(_is_api, behind(test)))
+    memo, key = test.frame.env.memo, ("mentions the API", test.node.id)
+    return test.machine.once(memo, key, lambda: any(map(_is_api, behind(test))), False)
 
 
 def tests_version(test: Point) -> bool:

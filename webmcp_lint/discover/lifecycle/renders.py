@@ -54,7 +54,12 @@ def stale_in_hook(
 
 def _handed_over(execute: Point, captured: list[Capture], registering: Point) -> Iterator[Capture]:
     """What `execute` reads of the render that registers it, and not of one that stored it."""
-    reached = {source_key(capture.source) for capture in captures(registering)}
+    reached = registering.machine.once(
+        registering.frame.env.memo,
+        ("captured sources", registering.node.id),
+        lambda: {source_key(capture.source) for capture in captures(registering)},
+        set[Source](),
+    )
     around = tuple(memo for at in call_chain(execute) for memo in memos_around(at))
     for capture in captured:
         if source_key(capture.source) in reached:

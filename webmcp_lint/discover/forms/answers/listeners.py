@@ -163,14 +163,21 @@ def added_in(machine: Machine, paths: Iterable[str]) -> Iterator[tuple[Listener,
 def under_computed_names(machine: Machine, scripts: Iterable[Script]) -> Iterator[Listener]:
     """Listeners whose type of event is not written in place, and may be `submit`."""
     for frame in map(machine.frame, scripts):
-        for member in syntax.members_named(frame.script, "addEventListener"):
-            call = syntax.call_of(frame.script, member)
-            given = syntax.arguments(call) if call else []
-            if given[1:] and given[0].type != "string":
-                names = set(map(terms.string_of, terms.options(frame.attempt(given[0]))))
-                handler = frame.attempt(given[1])
-                if names & {"submit", None} and isinstance(handler, Func):
-                    yield Listener(handler, frame.span(member), "native", "loose")
+        key = "listeners under computed names", frame.script
+        if key not in machine.root.memo:
+            machine.root.memo[key] = list(_under_computed_names(frame))
+        yield from machine.root.memo[key]
+
+
+def _under_computed_names(frame: Frame) -> Iterator[Listener]:
+    for member in syntax.members_named(frame.script, "addEventListener"):
+        call = syntax.call_of(frame.script, member)
+        given = syntax.arguments(call) if call else []
+        if given[1:] and given[0].type != "string":
+            names = set(map(terms.string_of, terms.options(frame.attempt(given[0]))))
+            handler = frame.attempt(given[1])
+            if names & {"submit", None} and isinstance(handler, Func):
+                yield Listener(handler, frame.span(member), "native", "loose")
 
 
 def _attached_by(frame: Frame, token: Node) -> Iterator[tuple[Listener, Node | None]]:
