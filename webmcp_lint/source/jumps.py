@@ -33,7 +33,9 @@ def jumps_before(script: Script, node: Node) -> list[Jump]:
     """The jumps in earlier statements that would skip the node."""
     found = []
     for jump in _jumps_in(script, syntax.function_around(script, node)):
-        if jump.node.end_byte <= node.start_byte and holds(jump.leaves, node):
+        if jump.node.end_byte > node.start_byte:
+            break
+        if holds(jump.leaves, node):
             shared = next(above for above in script.ancestors(jump.node) if holds(above, node))
             # A function's declaration is hoisted above any jump.
             if shared.type in syntax.BLOCKS and node.type != "function_declaration":
@@ -42,6 +44,7 @@ def jumps_before(script: Script, node: Node) -> list[Jump]:
 
 
 def _jumps_in(script: Script, function: Node) -> list[Jump]:
+    """In the order of the code."""
     key = "jumps", function.id
     if key not in script.cache:
         found = []

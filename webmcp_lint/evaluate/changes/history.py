@@ -163,8 +163,7 @@ def _requirements(moment: Moment, start: int) -> frozenset[Requirement] | None:
             found.update(((way, c.node.id, c.rounds), c.outcome) for c in conditions)
             if step.entered.certainty != "sure":
                 found.add(((way, step.owner.id), True))
-        loops = (step.point.frame.env.find(loop) for loop, _ in loops_around(*step.point.place))
-        way = (*way, step.point.node.id, *(loop and loop.position for loop in loops))
+        way = (*way, step.point.node.id, *[run and run.position for run in step.rounds.values()])
     return frozenset(found)
 
 

@@ -40,6 +40,8 @@ class Step(NamedTuple):
     point: Point
     owner: Node
     entered: Binding
+    # The loops around it in its function, outermost first, each with its round if that is known.
+    rounds: dict[Node, Binding | None]
     # Where it stands in its function.
     offset: int
     # Only outside code calls its function, through a key that a model knows or that nothing reads.
@@ -47,6 +49,10 @@ class Step(NamedTuple):
 
 
 Moment: TypeAlias = tuple[Step, ...]
+
+
+def _rounds(point: Point) -> dict[Node, Binding | None]:
+    return {loop: point.frame.env.find(loop) for loop, _ in loops_around(*point.place)}
 
 
 class Home(NamedTuple):
@@ -84,22 +90,22 @@ def moments(point: Point, home: Home) -> list[Moment]:
     if len(found) <= _MOST_MOMENTS:
         return found
     root = point.script.root
-    start = Step(point.machine.at(Place(point.script, root)), root, Binding(), 0)
+    start = Step(point.machine.at(Place(point.script, root)), root, Binding(), {}, 0)
     return [(start, found[0][-1]._replace(entered=_ANY_TIME))]
 
 
 def _moments(point: Point, offset: int, home: Home, depth: int) -> list[Moment]:
-    owner, binding = owner_of(point.place), activation(point)
+    owner, binding, rounds = owner_of(point.place), activation(point), _rounds(point)
     if binding and binding.caller:
-        step = Step(point, owner, binding, offset)
+        step = Step(point, owner, binding, rounds, offset)
         outer = _moments(binding.caller, binding.caller.node.end_byte, home, depth)
         return [(*moment, step) for moment in outer]
     if owner == point.script.root or owner.id in home.scopes:
-        return [(Step(point, owner, Binding(), offset),)]
+        return [(Step(point, owner, Binding(), rounds, offset),)]
     point.machine.spend(1, point.span)
     found: list[Moment] = []
     for start, at, entered, is_handler in _starts(point, owner, depth):
-        step = Step(point, owner, entered, offset, is_handler)
+        step = Step(point, owner, entered, rounds, offset, is_handler)
         found += [(*moment, step) for moment in _moments(start, at, home, depth + 1)]
         if len(found) > _MOST_MOMENTS:
             break
@@ -150,10 +156,9 @@ def compare(first: Moment, second: Moment, home: Home) -> tuple[Order, int]:
         if one.owner != other.owner:
             return _in_one_call(one, other), depth
         rounds = [(one.owner, one.entered, other.entered)]
-        for loop, _ in loops_around(*one.point.place):
-            if any(loop == shared for shared, _ in loops_around(*other.point.place)):
-                ours, theirs = one.point.frame.env.find(loop), other.point.frame.env.find(loop)
-                rounds.append((loop, ours or _EVERY_ROUND, theirs or _EVERY_ROUND))
+        for loop, ours in one.rounds.items():
+            if loop in other.rounds:
+                rounds.append((loop, ours or _EVERY_ROUND, other.rounds[loop] or _EVERY_ROUND))
         for scope, a, b in rounds:
             if a.position != b.position:
                 if a.position is None or b.position is None or not a.ordered:
@@ -205,7 +210,7 @@ def _pauses(step: Step, caller: Step | None) -> bool:
     waiting = caller and caller.point.script.parent(caller.point.node)
     if waiting and waiting.type == "await_expression" and step.entered.position is None:
         return False
-    end = max([node.end_byte, *(loop.end_byte for loop, _ in loops_around(script, node))])
+    end = max([node.end_byte, *(loop.end_byte for loop in step.rounds)])
     return any(
         token.type == "await"
         and token.start_byte < end

@@ -90,9 +90,9 @@ def _past(
             continue
         for run in in_each_round(frame, jump.node, _shared(frame.script, jump.node, node)):
             taken = conditions(run.at(jump.node), inside)
-            if taken is None or any(condition.negated() in found for condition in taken):
+            left = None if taken is None else taken - found
+            if left is None or any(condition.negated() in found for condition in left):
                 continue
-            left = taken - found
             if not left:
                 return None
             # Code that is seen to go on has not thrown, so a possible `throw` adds no condition.
@@ -199,7 +199,7 @@ def _case(frame: Frame, body: Node, case: Node) -> list[Condition] | None:
         return [_undecided(frame, case)]
     subject, position = frame.ask(field(switch, "value")), cases.index(case)
     labelled = [other for other in cases if other.child_by_field_name("value")]
-    entered = next((other for other in cases if other not in labelled), None)
+    entered = next((other for other in cases if other.type == "switch_default"), None)
     for other in labelled:
         matches = equal(subject, frame.ask(field(other, "value")))
         if matches is None:
@@ -223,7 +223,8 @@ def _any_case(
     if position and not _ends_case(cases[position - 1]):
         return [_undecided(frame, (parts(case) or [case])[-1])]
     tried = labelled[: labelled.index(case) + 1] if case in labelled else labelled
-    return [_undecided(frame, other, other == case) for other in tried]
+    rounds = _undecided(frame, case).rounds
+    return [Condition(other, other == case, rounds) for other in tried]
 
 
 def _ends_case(case: Node) -> bool:
