@@ -90,7 +90,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # A run makes many objects and frees few, so frequent collections only cost time.
-    gc.set_threshold(250_000, 10, 10)
+    gc.set_threshold(1_000_000, 10, 10)
     code = run(sys.argv[1:])
     # There is nothing left to stop, and Python would print a traceback as it exits.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

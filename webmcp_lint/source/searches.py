@@ -8,7 +8,7 @@ from webmcp_lint.source.store import Store
 _WORD = re.compile(rb"[A-Za-z0-9_$]+")
 _WORDS_ONLY = bytes(byte if _WORD.match(bytes([byte])) else 32 for byte in range(256))
 # Past this many scans of every file, one index of their words costs less.
-_SCANS_BEFORE_INDEX = 80
+_SCANS_BEFORE_INDEX = 40
 # Most searches have one of these, and few files do.
 _STEMS = (b"mcp", b"Context", b"Tool", b"tool")
 

@@ -47,9 +47,11 @@ class Links:
 
     def of_package(self, root: str) -> Iterator[tuple[str, str]]:
         """The name and the folder of each dependency that is a part of the project."""
-        for name, (version, folder) in self._packages.declared_above(root).items():
+        declared = self._packages.declared_above(root)
+        in_workspace = set(filter(self._is_in_workspace, {at for _, at in declared.values()}))
+        for name, (version, folder) in declared.items():
             may_be_ours = re.match(r"file:|link:|portal:|workspace:|\.|\*", version)
-            if may_be_ours or self._is_in_workspace(folder):
+            if may_be_ours or folder in in_workspace:
                 yield from ((name, found) for found in [self.folder_of(name, root)] if found)
 
     def _find(self, name: str, root: str) -> str | None:
