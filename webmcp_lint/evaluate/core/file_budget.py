@@ -42,6 +42,10 @@ class FileBudget:
         if self._spent > self._deadline:
             raise FileLimitError
 
+    def spend(self, steps: int) -> None:
+        self.count(steps)
+        self.check()
+
     def allow_for(self, path: str) -> None:
         """The job includes this file, as it holds a tool or a caller."""
         if path not in self._allowed_for:

@@ -247,8 +247,7 @@ def _returned(at: Point, function: Func, given: Binding) -> Term:
     if syntax.has_token(node, "*"):
         return Unknown("a generator yields it at run time", function.span.first_line())
     chain, script = list(call_chain(at)), function.frame.script
-    at.machine.file_budget.count(len(chain) // 4)
-    at.machine.file_budget.check()
+    at.machine.file_budget.spend(len(chain) // 4)
     outer = [link for link in chain if link.script is script and syntax.holds(node, link.node)]
     if outer and (unknown := descends_into(outer, function, given)):
         return unknown

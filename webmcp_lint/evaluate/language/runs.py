@@ -182,8 +182,7 @@ class _Search:
         with_this = len(self._open) < 2
         self._machine.file_budget.allow_for(script.file.path)
         frames = self.frames(use.place, needed | callers_needed(script, values, with_this))
-        self._machine.file_budget.count(_STEPS_PER_RUN * len(frames))
-        self._machine.file_budget.check()
+        self._machine.file_budget.spend(_STEPS_PER_RUN * len(frames))
         if use.kind == "call":
             frames = relays.without_repeats(frames, call, function)
         if self._is_cut or relays.have_multiplied(frames, call):
