@@ -75,14 +75,19 @@ def readers_of(literal: Place, path: tuple[str, ...], shop: Workshop) -> Readers
                 found.unknown.append(span)
     if any(map(_is_public, sights)):
         # A module may be loaded, and a global named, in ways that no trail follows.
-        others = [other for other in shop.own_files_with(path[-1]) if other not in files]
-        found.unknown.extend(_as_member(path[-1], others, shop))
+        spans = _as_member_anywhere(path[-1], shop)
+        found.unknown.extend(span for span in spans if span.file.path not in files)
     return found
 
 
 def in_listed_tools(key: str, shop: Workshop) -> list[Span]:
     """Where the key may be read from a tool as the browser hands it back."""
     return _as_member(key, shop.own_files_with(*_LISTS_TOOLS), shop)
+
+
+@once_per_package
+def _as_member_anywhere(key: str, shop: Workshop) -> list[Span]:
+    return _as_member(key, shop.own_files_with(key), shop)
 
 
 def _as_member(key: str, paths: list[str], shop: Workshop) -> list[Span]:

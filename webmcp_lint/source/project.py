@@ -133,15 +133,7 @@ class Project:
 
     def static_imports(self, path: str) -> list[str]:
         """The project's files that are sure to have run before this one does."""
-        document = self.document(path)
-        names = (
-            string_value(script, source)
-            for script in (document.scripts if document else [])
-            for statement in script.root.named_children
-            if (source := statement.child_by_field_name("source"))
-            and not has_token(statement, "type")
-        )
-        return [found for name in names if name and (found := self.resolver.module(name, path))]
+        return self.memo.ask(self._static_imports, path)
 
     def specifiers(self, path: str) -> list[str]:
         return self.memo.ask(self._specifiers, path)
@@ -166,6 +158,17 @@ class Project:
     def _imports(self, path: str) -> list[str]:
         found = (self.resolver.module(name, path) for name in self.specifiers(path))
         return [target for target in found if target]
+
+    def _static_imports(self, path: str) -> list[str]:
+        document = self.document(path)
+        names = (
+            string_value(script, source)
+            for script in (document.scripts if document else [])
+            for statement in script.root.named_children
+            if (source := statement.child_by_field_name("source"))
+            and not has_token(statement, "type")
+        )
+        return [found for name in names if name and (found := self.resolver.module(name, path))]
 
     def _importers(self, path: str) -> list[str]:
         stem = os.path.basename(os.path.splitext(path)[0])

@@ -20,7 +20,7 @@ class Searches:
         self._paths = paths
         self._store = store
         self._is_built = is_built
-        self._scans = 0
+        self._scans = 0.0
         self._index: dict[bytes, list[str]] | None = None
         self._revision = store.memo.revision
         self._found: dict[bytes, list[str]] = {}
@@ -53,13 +53,13 @@ class Searches:
         return sorted(path for path in self._candidates(needle) if self._has(path, needle))
 
     def _candidates(self, needle: bytes) -> Iterable[str]:
-        if self._index is None:
-            if stem := _stem_of(needle):
-                if stem not in self._with_stem:
-                    self._with_stem[stem] = self._scan(stem)
-                return self._with_stem[stem]
-            if self._scans >= _SCANS_BEFORE_INDEX:
-                self._index = self._build_index()
+        if self._index is None and self._scans >= _SCANS_BEFORE_INDEX:
+            self._index = self._build_index()
+        if self._index is None and (stem := _stem_of(needle)):
+            if stem not in self._with_stem:
+                self._with_stem[stem] = self._scan(stem)
+            self._scans += len(self._with_stem[stem]) / max(len(self._paths), 1)
+            return self._with_stem[stem]
         if self._index is not None and (words := _WORD.findall(needle)):
             indexed = min((self._index.get(word, []) for word in words), key=len)
             return {*indexed, *filter(self._paths.__contains__, self._store.edits)}

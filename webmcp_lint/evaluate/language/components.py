@@ -242,9 +242,17 @@ class Template(NamedTuple):
         return found or [self._given_unknown(f"no tag was found that renders {name}", "uncalled")]
 
     def _renderings_of(self, path: str) -> Iterator["Template"]:
-        for tag in (tag for tag in self.component.tags if self.path_of(tag) == path):
+        key, on_cycle = ("tags by file", self.document.file), dict[str | None, list[Tag]]()
+        by_file = self.machine.once(self.env.memo, key, self._tags_by_file, on_cycle)
+        for tag in by_file.get(path, ()):
             found = self._renderings(tag, self._code_of(tag))
             yield from filter(None, (inner.enter(tag) for inner in found))
+
+    def _tags_by_file(self) -> dict[str | None, list[Tag]]:
+        found: dict[str | None, list[Tag]] = {}
+        for tag in self.component.tags:
+            found.setdefault(self.path_of(tag), []).append(tag)
+        return found
 
     def renderings(self, tag: Tag, names: Collection[str]) -> list["Template"]:
         """One for each use of the file and round of a loop that these attributes may differ by."""

@@ -166,14 +166,32 @@ def _has_exports(machine: Machine, module: Module) -> bool:
 
 
 def _in_stars(machine: Machine, path: str, name: str) -> Place | Term | None:
-    outside: Term | None = None
-    for exports, packages in _with_stars(machine, path):
-        if name in exports.names:
-            return exports.names[name]
-        if name == "default":
-            break
-        outside = next((Outside(p.module, (name,), p.span) for p in packages), outside)
-    return outside
+    own = exports_of(machine, path)
+    if name in own.names or name == "default" or not own.stars:
+        return own.names.get(name)
+    key = "passed on", path
+    if key not in machine.root.memo:
+        machine.root.memo[key] = _PassedOn(_with_stars(machine, path))
+    passed_on: _PassedOn = machine.root.memo[key]
+    return passed_on.get(name)
+
+
+class _PassedOn:
+    """The names behind one file's `export *`. Each file is read once, and only if it is needed."""
+
+    def __init__(self, unread: Iterator[tuple[Exports, list[Outside]]]) -> None:
+        self._unread = unread
+        self._names: dict[str, Place] = {}
+        self._package: Outside | None = None
+
+    def get(self, name: str) -> Place | Term | None:
+        while name not in self._names and (following := next(self._unread, None)):
+            exports, packages = following
+            self._package = next(iter(packages), self._package)
+            for other, place in exports.names.items():
+                self._names.setdefault(other, place)
+        package = self._package
+        return self._names.get(name) or (package and Outside(package.module, (name,), package.span))
 
 
 def _with_stars(machine: Machine, path: str) -> Iterator[tuple[Exports, list[Outside]]]:

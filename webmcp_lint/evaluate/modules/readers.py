@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from webmcp_lint.evaluate.core.frames import Place
 from webmcp_lint.evaluate.core.machine import Machine
 from webmcp_lint.evaluate.modules.globals import global_uses, sharing_globals
@@ -75,31 +77,47 @@ def _importing(machine: Machine, path: str, name: str) -> Iterator[Script]:
 
 def _taken_by(machine: Machine, script: Script, path: str, name: str) -> Iterator[Reader | str]:
     """A script's uses of the export, and the names under which it exports it again."""
-
-    def is_ours(specifier: str | None) -> bool:
-        return machine.project.resolver.module(specifier or "", script.file.path) == path
-
+    resolve = machine.project.resolver.module
     for variable in imports_from(script).get(name, []) + imports_from(script).get("*", []):
-        if is_ours(source_of(script, variable.holder)):
+        if resolve(source_of(script, variable.holder), script.file.path) == path:
             is_whole = (script.parent(variable.node) or variable.node).type == "namespace_import"
             for use in references(variable):
                 yield Reader(Place(script, use), name if is_whole else None)
+    for load in _loads_by_file(machine, script).get(path, ()):
+        if load.type != "export_statement":
+            is_bare = name == "default" and syntax.callee_name(script, load) == "require"
+            yield Reader(Place(script, load), None if is_bare else name)
+            continue
+        if syntax.has_token(load, "*") and name != "default":
+            yield name
+        for node in syntax.descendants(load):
+            if node.type == "export_specifier" and script.text(syntax.key_of(node)) == name:
+                yield script.text(node.child_by_field_name("alias") or syntax.key_of(node))
+
+
+def _loads_by_file(machine: Machine, script: Script) -> dict[str | None, list[Node]]:
+    """An index file has one for each of many modules, and is asked about each."""
+    key = "loads by file", script
+    if key not in machine.root.memo:
+        table: dict[str | None, list[Node]] = {}
+        for load, specifier in _loads(script):
+            path = machine.project.resolver.module(specifier, script.file.path)
+            table.setdefault(path, []).append(load)
+        machine.root.memo[key] = table
+    found: dict[str | None, list[Node]] = machine.root.memo[key]
+    return found
+
+
+def _loads(script: Script) -> Iterator[tuple[Node, str]]:
+    """Each `export ... from`, `require()` and `import()`, with its specifier."""
     for statement in script.root.named_children if script.mentions(b"export") else ():
         if statement.type == "export_statement" and statement.child_by_field_name("source"):
-            if not is_ours(source_of(script, statement)):
-                continue
-            if syntax.has_token(statement, "*") and name != "default":
-                yield name
-            for node in syntax.descendants(statement):
-                if node.type == "export_specifier" and script.text(syntax.key_of(node)) == name:
-                    yield script.text(node.child_by_field_name("alias") or syntax.key_of(node))
+            yield statement, source_of(script, statement)
     for token in (*script.words("require"), *script.words("import")):
         above = script.parent(token)
         call = syntax.call_of(script, above if above and above.type == "import" else token)
-        given = syntax.arguments(call) if call else []
-        if call and given and is_ours(syntax.string_value(script, given[0])):
-            is_bare = name == "default" and script.text(token) == "require"
-            yield Reader(Place(script, call), None if is_bare else name)
+        if call and (given := syntax.arguments(call)):
+            yield call, syntax.string_value(script, given[0]) or ""
 
 
 def imports_from(script: Script) -> dict[str, list[Variable]]:

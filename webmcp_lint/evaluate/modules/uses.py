@@ -15,10 +15,11 @@ from webmcp_lint.evaluate.core.frames import Place
 from webmcp_lint.evaluate.core.machine import Machine
 from webmcp_lint.evaluate.core.terms import Func, Outside, Term, options, present
 from webmcp_lint.evaluate.modules.readers import imports_from
+from webmcp_lint.evaluate.modules.taken import taken_under, unpacked_from
 from webmcp_lint.model import guesses
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
-from webmcp_lint.source.scopes import Variable, bound_names, lookup, parameter_at, references
+from webmcp_lint.source.scopes import Variable, lookup, parameter_at, references
 from webmcp_lint.source.script import Script
 from webmcp_lint.source.syntax import ITERATORS, field, is_field
 
@@ -164,33 +165,18 @@ class Trail:
 
     def from_name_in(self, script: Script, name: str) -> None:
         """Follow whatever one script takes under this name: an import, a key or a global."""
-        if not script.mentions(name.encode("utf-8", "replace")):
-            return
-        for member in syntax.members_named(script, name):
-            self.from_expression(script, member, False)
-        for token in script.words(name):
-            above = script.parent(token) or token
-            if above.type == "export_specifier":
-                if (alias := above.child_by_field_name("alias")) and alias != token:
-                    self._from_export(script, script.text(alias))
-            elif above.type == "import_specifier" and is_field(token, above, "name"):
-                local = above.child_by_field_name("alias") or token
-                self.from_variable(lookup(script, local), False)
-            elif token.type in syntax.NAMES:
-                variable = lookup(script, token)
-                if variable is None or variable.script is not script or variable.kind == "import":
-                    self.from_expression(script, token, False)
-        self.from_patterns(script, name)
+        for taken in taken_under(script, name):
+            if isinstance(taken, str):
+                self._from_export(script, taken)
+            elif isinstance(taken, Variable):
+                self.from_variable(taken, False)
+            else:
+                self.from_expression(script, taken, False)
 
     def from_patterns(self, script: Script, name: str) -> None:
         """Follow what destructuring takes from this key."""
-        for token in script.words(name):
-            above = script.parent(token) or token
-            if token.type == "shorthand_property_identifier_pattern":
-                self.from_variable(lookup(script, token), False)
-            elif above.type == "pair_pattern" and is_field(token, above, "key"):
-                for local in bound_names(above):
-                    self.from_variable(lookup(script, local), False)
+        for variable in unpacked_from(script, name):
+            self.from_variable(variable, False)
 
     def from_default_import(self, script: Script, module: str) -> None:
         """Follow what a script imports as the default of this package, or of this file."""

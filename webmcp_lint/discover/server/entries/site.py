@@ -32,12 +32,16 @@ class Site:
         project = machine.project
         own = (path for path in project.paths if project.packages.root_of_file(path) == root)
         self._paths = {self.name_of(path): path for path in own}
+        self._matching: dict[str, list[str]] = {}
 
     def name_of(self, path: str) -> str:
         return path.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
 
     def files(self, pattern: str) -> list[str]:
-        return [path for name, path in self._paths.items() if re.fullmatch(pattern, name)]
+        if pattern not in self._matching:
+            names = filter(re.compile(pattern).fullmatch, self._paths)
+            self._matching[pattern] = [self._paths[name] for name in names]
+        return self._matching[pattern]
 
     def files_above(self, path: str, pattern: str) -> list[str]:
         """Those of such a name in the file's folder, and in each that holds it."""
