@@ -4,6 +4,7 @@ A word picks the rows that have it in their titles.
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -97,6 +98,31 @@ def modules(count: int) -> Files:
     return starts | {"main.js": main, "index.html": '<script type="module" src="main.js"></script>'}
 
 
+def index_file(count: int) -> Files:
+    tools = {f"tools/t{n}.js": f"export const tool{n} = {tool(n)};" for n in range(count)}
+    index = "".join(f'export * from "./t{n}.js";\n' for n in range(count))
+    app = f'import * as all from "./tools"; for (const t of Object.values(all)) {REGISTER}(t);'
+    return tools | {"tools/index.js": index, "app.js": app}
+
+
+def one_effect(count: int) -> Files:
+    calls = "".join(f"{REGISTER}({tool(n)});\n" for n in range(count))
+    component = f"""import {{ useEffect, useState }} from "react";
+export function Shelves() {{
+  const [shelf, setShelf] = useState(0);
+  useEffect(() => {{ {calls.replace("found: q", "found: q, shelf")} }}, []);
+  return <button onClick={{() => setShelf(1)}} />;
+}}"""
+    return {"Shelves.jsx": component}
+
+
+def old_removals(count: int) -> Files:
+    old = "navigator.modelContext"
+    adding = "".join(f"{old}.registerTool({tool(n)});\n" for n in range(count))
+    removing = "".join(f'{old}.unregisterTool("find_shelf_{n}");\n' for n in range(count))
+    return {"app.js": f"{adding}export function stop() {{\n{removing}}}"}
+
+
 def import_depth(count: int) -> Files:
     links = {f"m{n}.js": f'export {{ tool }} from "./m{n + 1}.js";' for n in range(count)}
     ends = {f"m{count}.js": f"export const tool = {tool(0)};"}
@@ -151,6 +177,19 @@ def page_forms(count: int) -> Files:
     return {"index.html": f"<!doctype html>\n<main>\n{forms(count)}</main>"}
 
 
+def answered_forms(count: int) -> Files:
+    listeners = "".join(
+        f"""document.getElementById("shelf-{n}").addEventListener("submit", (event) => {{
+  event.preventDefault();
+  if (event.agentInvoked) event.respondWith(find({n}));
+}});
+"""
+        for n in range(count)
+    )
+    page = re.sub(r'toolname="find_shelf_(\d+)"', r'\g<0> id="shelf-\1"', forms(count))
+    return {"index.html": f"<!doctype html>\n{page}<script>{listeners}</script>"}
+
+
 def jsx_forms(count: int) -> Files:
     return {"App.jsx": f"export default () => <main>\n{forms(count)}</main>;"}
 
@@ -176,12 +215,16 @@ ROWS = [
     Row("Tools that all share a name", one_name, 200),
     Row("Tools in a file each, through a wrapper", wrapper, 200),
     Row("Tools in a module each, started from one page", modules, 200),
+    Row("Tools in a file each, behind one `export *` index", index_file, 100),
+    Row("Tools in one React effect", one_effect, 100),
+    Row("Tools that the old API adds and removes", old_removals, 100),
     Row("Import depth", import_depth, 100),
     Row("Lines that copy a fetched schema recursively", schema_copies, 238, is_fetched=True),
     Row("Wrappers that each call the next in both branches", branching_wrappers, 12),
     Row("Options of an exported `<select>`", exported_select, 250, "tools.json"),
     Row("Tools with findings on one line of JSON", one_line, 500, "tools.json"),
     Row("Forms in one page", page_forms, 200),
+    Row("Forms with a listener each", answered_forms, 100),
     Row("Forms in one JSX component", jsx_forms, 200),
     Row("Forms in one Vue component", vue_forms, 200),
 ]
