@@ -180,3 +180,28 @@ def test_no_migration_wakes_a_tool_beside_a_file_that_was_cut_short(project):
     project.write({"package.json": "{}", "a.js": costly, "b.js": old})
     (finding,) = project.json("--select=legacy-entry-point")["findings"]
     assert (finding["fix"], "were not read" in finding["withheld"]) == (None, True)
+
+
+def test_each_name_behind_an_index_file_is_found_in_any_order(project):
+    sources = ("./a.js", "other-package", "./b.js", "./c.js")
+    project.write(
+        {f"{name}.js": f"export const {name} = {definition(f'hold_{name}')};" for name in "abc"}
+    )
+    project.write({"index.js": "".join(f'export * from "{source}";' for source in sources)})
+    calls = "".join(f"document.modelContext.registerTool({name});" for name in "bxac")
+    project.write({"app.js": f'import {{ a, b, c, x }} from "./index.js"; {calls}'})
+    assert sorted(tool["name"] for tool in project.json("list")["tools"]) == [
+        "hold_a",
+        "hold_b",
+        "hold_c",
+    ]
+    (finding,) = project.json("--select", "unresolved-definition")["findings"]
+    assert "other-package" in finding["message"]
+
+
+@pytest.mark.parametrize(("last", "is_reported"), [("", True), ("return { ok: true };", False)])
+def test_results_past_the_limit_may_be_anything(project, last, is_reported):
+    count = 300 if last else 100
+    cases = "".join(f"if (input.shelf === {n}) return undefined;" for n in range(count))
+    project.write({"a.js": register().replace("() => 1", f"(input) => {{ {cases} {last} }}")})
+    assert bool(project.json("--select", "invalid-result")["findings"]) == is_reported

@@ -1,9 +1,9 @@
 """One parsed piece of JavaScript or TypeScript: a whole file, or a script inside markup."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, wraps
+from typing import Any, TypeVar, TypeVarTuple
 
 import tree_sitter
 import tree_sitter_javascript
@@ -14,6 +14,9 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.source.kinds import Language
 from webmcp_lint.source.placeholders import Masked
 from webmcp_lint.source.repairs import errors_in, repaired
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 _GRAMMARS = {
     "javascript": tree_sitter_javascript.language,
@@ -69,6 +72,7 @@ class Script:
         self._is_module = is_module
         self._parents: dict[int, Node] = {}
         self._scanned = 0
+        self._mentioned: dict[bytes, bool] = {}
 
     @cached_property
     def root(self) -> Node:
@@ -110,8 +114,11 @@ class Script:
         return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def mentions(self, word: bytes, node: Node | None = None) -> bool:
-        start, end = node.byte_range if node else self.extent[1:]
-        return self.data.find(word, start, end) >= 0
+        if node:
+            return self.data.find(word, *node.byte_range) >= 0
+        if word not in self._mentioned:
+            self._mentioned[word] = self.data.find(word, *self.extent[1:]) >= 0
+        return self._mentioned[word]
 
     def matches(self, pattern: re.Pattern[bytes], node: Node) -> bool:
         if (pattern, node.id) not in self.cache:
@@ -183,3 +190,17 @@ class Script:
         for found in _WORD.finditer(self.data, *self.extent[1:]):
             index.setdefault(found.group(), []).append(found.start())
         return index
+
+
+def once_per_script(work: Callable[[Script, *Arguments], T]) -> Callable[[Script, *Arguments], T]:
+    """For work that reads only the syntax of the script's file."""
+
+    @wraps(work)
+    def kept(script: Script, *arguments: *Arguments) -> T:
+        key = work, arguments
+        if key not in script.cache:
+            script.cache[key] = work(script, *arguments)
+        found: T = script.cache[key]
+        return found
+
+    return kept

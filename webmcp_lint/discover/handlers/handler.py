@@ -15,7 +15,7 @@ from webmcp_lint.model.spans import Span
 from webmcp_lint.model.standard import CONFIRM
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup, references
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 from webmcp_lint.source.syntax import field
 
 _CHOICES = ("ternary_expression", "object_assignment_pattern")
@@ -63,7 +63,7 @@ def _key_span(read: KeyRead) -> Span:
 
 
 def _input_reads(reads: list[KeyRead]) -> Iterator[InputRead]:
-    choices = list(map(_choices_of, reads))
+    choices = [_choices_around(read.frame.script, read.node) for read in reads]
     for read, own in zip(reads, choices, strict=True):
         others = (
             (other.key for other, theirs in zip(reads, choices, strict=True) if own & theirs)
@@ -74,18 +74,10 @@ def _input_reads(reads: list[KeyRead]) -> Iterator[InputRead]:
         yield InputRead(read.key, _key_span(read), alternatives)
 
 
-def _choices_of(read: KeyRead) -> set[Node]:
-    """Each tool that goes through a dispatcher has all its reads."""
-    cache, key = read.frame.script.cache, ("choices around", read.node.id)
-    if key not in cache:
-        cache[key] = set(_choices_around(read))
-    found: set[Node] = cache[key]
-    return found
-
-
-def _choices_around(read: KeyRead) -> Iterator[Node]:
+@once_per_script
+def _choices_around(script: Script, node: Node) -> set[Node]:
     """Each `a ?? b`, ternary or default in which the value that is read takes part."""
-    script, node = read.frame.script, read.node
+    found = set()
     above = script.parent(node) or node
     name = field(above, "value") if above.type == "pair_pattern" else node
     variable = lookup(script, name) if node.type not in syntax.MEMBERS else None
@@ -94,7 +86,8 @@ def _choices_around(read: KeyRead) -> Iterator[Node]:
         while syntax.operator(above := syntax.in_context(script, top)[1]) in ("??", "||"):
             top = above
         if above.type in _CHOICES or top != use:
-            yield above if above.type in _CHOICES else top
+            found.add(above if above.type in _CHOICES else top)
+    return found
 
 
 def _use_of_this(function: Func) -> Span | None:

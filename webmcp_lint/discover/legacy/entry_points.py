@@ -11,7 +11,7 @@ from webmcp_lint.model.standard import ENTRY_POINT, REGISTER
 from webmcp_lint.source import syntax
 from webmcp_lint.source.guards import Guard, guards, in_try, requirements
 from webmcp_lint.source.scopes import lookup
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 from webmcp_lint.source.syntax import field, holds, is_field
 
 _PROBES = ("Reflect.get", "Reflect.has", "Object.hasOwn")
@@ -90,6 +90,7 @@ def _mentions(script: Script) -> Iterator[tuple[Node, Node, bool]]:
                     yield declarator, value, False
 
 
+@once_per_script
 def installs_context(script: Script) -> bool:
     return any(assigns for _, _, assigns in _mentions(script))
 

@@ -7,20 +7,17 @@ from tree_sitter import Node
 
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable, bound_names, lookup
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 
 # An expression that reads it, a variable that gets it, or a name under which it is exported again.
 Taken: TypeAlias = Node | Variable | str
 
 
+@once_per_script
 def taken_under(script: Script, name: str) -> list[Taken]:
     """Many files may each export one name, and then each is asked for all the others."""
-    key = "taken under", name
-    if key not in script.cache:
-        has_name = script.mentions(name.encode("utf-8", "replace"))
-        script.cache[key] = list(filter(None, _taken_under(script, name))) if has_name else []
-    found: list[Taken] = script.cache[key]
-    return found
+    has_name = script.mentions(name.encode("utf-8", "replace"))
+    return list(filter(None, _taken_under(script, name))) if has_name else []
 
 
 def _taken_under(script: Script, name: str) -> Iterator[Taken | None]:

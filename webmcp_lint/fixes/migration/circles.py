@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from webmcp_lint.evaluate import Machine, terms
 from webmcp_lint.fixes.migration.sites import Site, values_of
+from webmcp_lint.model.spans import Span
 from webmcp_lint.model.surface import Package, Problem
 
 
@@ -11,7 +12,12 @@ def circles_of(machine: Machine, package: Package, sites: Sequence[Site]) -> lis
     """Sets of sites that share neither a name nor a script, so each has controllers of its own."""
     if any(site.kind in ("provide", "clear") for site in sites):
         return [[*sites]]
-    names = {site: _names(machine, package, site) for site in sites}
+    registered: dict[Span, set[str | None]] = {}
+    for tool in package.tools:
+        for registration in tool.registrations:
+            registered.setdefault(registration.span, set()).add(tool.name)
+    problems = [fact.span for fact in package.facts if isinstance(fact, Problem)]
+    names = {site: _names(machine, site, registered, problems) for site in sites}
 
     def meet(first: Site, second: Site) -> bool:
         ours, theirs = names[first], names[second]
@@ -27,13 +33,15 @@ def circles_of(machine: Machine, package: Package, sites: Sequence[Site]) -> lis
     return circles
 
 
-def _names(machine: Machine, package: Package, site: Site) -> set[str] | None:
+def _names(
+    machine: Machine, site: Site, registered: dict[Span, set[str | None]], problems: list[Span]
+) -> set[str] | None:
     """Those of every run. None if any is unknown."""
     if site.kind == "register":
         span = site.script.span(site.member)
-        if any(isinstance(fact, Problem) and span.contains(fact.span) for fact in package.facts):
+        if any(map(span.contains, problems)):
             return None
-        found = {t.name for t in package.tools if any(r.span == span for r in t.registrations)}
+        found = registered.get(span, set())
     else:
         values = values_of(machine, site.script, site.subject or site.call)
         found = {terms.string_of(term) for term in values}

@@ -1,7 +1,9 @@
 """The edits to one script, gathered so that none overlaps another."""
 
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -17,6 +19,7 @@ from webmcp_lint.source.script import Script
 CONTINUES = tuple("([`+-<")
 # Lines that start inside these are a part of a value.
 _VERBATIM = ("template_string", "string")
+_START = attrgetter("start")
 
 
 class _Change(NamedTuple):
@@ -33,6 +36,7 @@ class Draft:
     def __init__(self, script: Script) -> None:
         self.script = script
         self.style = style_of(script)
+        # In the order of their starts.
         self._changes: list[_Change] = []
         self._indents: dict[int, _Change] = {}
 
@@ -41,11 +45,16 @@ class Draft:
 
     def replace_range(self, start: int, end: int, text: str) -> None:
         """Earlier changes within the range are dropped."""
-        self._changes = [c for c in self._changes if not _is_within(c, start, end)]
-        self._changes.append(_Change(start, end, 0, text))
+        near = self._starting_in(start, end)
+        self._changes[near] = [c for c in self._changes[near] if not _is_within(c, start, end)]
+        insort(self._changes, _Change(start, end, 0, text), key=_START)
 
     def insert(self, offset: int, text: str, rank: float = 0) -> None:
-        self._changes.append(_Change(offset, offset, rank, text))
+        insort(self._changes, _Change(offset, offset, rank, text), key=_START)
+
+    def _starting_in(self, start: int, end: int) -> slice:
+        first = bisect_left(self._changes, start, key=_START)
+        return slice(first, bisect_right(self._changes, end, first, key=_START))
 
     def wrap(self, node: Node, before: str, after: str) -> None:
         """A later wrap goes around an earlier one."""
@@ -58,7 +67,8 @@ class Draft:
     def text_of_range(self, start: int, end: int) -> str:
         """As it stands with the changes so far."""
         pieces, position = [], start
-        for change in sorted((c for c in self._changes if _is_within(c, start, end)), key=_order):
+        near = self._changes[self._starting_in(start, end)]
+        for change in sorted((c for c in near if _is_within(c, start, end)), key=_order):
             pieces += [Span(self.script.file, position, change.start).text, change.text]
             position = change.end
         return "".join([*pieces, Span(self.script.file, position, end).text]).replace("\r\n", "\n")
@@ -67,7 +77,7 @@ class Draft:
         return any(c.start <= node.start_byte and node.end_byte <= c.end for c in self._changes)
 
     def writes(self, name: str, scope: Node) -> bool:
-        inside = (c for c in self._changes if scope.start_byte <= c.start <= scope.end_byte)
+        inside = self._changes[self._starting_in(*scope.byte_range)]
         return any(name in change.text for change in inside)
 
     def starts_line(self, node: Node) -> bool:

@@ -6,7 +6,7 @@ from webmcp_lint.discover.lifecycle.conditions import only_tests_for_api
 from webmcp_lint.evaluate import Machine
 from webmcp_lint.fixes.migration.sites import Site, is_plain
 from webmcp_lint.source import syntax
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 
 
 def extent_of(machine: Machine, site: Site, with_loops: bool = False) -> Node:
@@ -37,10 +37,15 @@ def _passes_on(script: Script, node: Node, above: Node) -> bool:
     if above.type in (*syntax.WRAPPERS, "expression_statement") or syntax.operator(above) == "void":
         return True
     if above.type == "statement_block":
-        return len(syntax.parts(above)) == 1
+        return _has_one_statement(script, above)
     return syntax.member_name(script, above) == "catch" or (
         syntax.member_name(script, node) == "catch" and above.type == "call_expression"
     )
+
+
+@once_per_script
+def _has_one_statement(_: Script, block: Node) -> bool:
+    return len(syntax.parts(block)) == 1
 
 
 def _only_logs(script: Script, attempt: Node) -> bool:

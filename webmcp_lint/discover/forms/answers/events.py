@@ -6,7 +6,7 @@ from webmcp_lint.evaluate import Point, Prim, Term, terms
 from webmcp_lint.model.spans import Span
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import lookup
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 
 ANSWER, ASKER, CANCEL = "respondWith", "agentInvoked", "preventDefault"
 
@@ -55,6 +55,7 @@ def holds_event(term: Term) -> bool:
     return any(isinstance(option, SubmitEvent | EventMethod) for option in terms.options(term))
 
 
+@once_per_script
 def reads_global_event(script: Script) -> bool:
     """Through `window.event`, any function has the event without being given it."""
     names = (token for token in script.words("event") if token.type in syntax.NAMES)
