@@ -1,5 +1,6 @@
 """The value of a variable that is assigned to, at one moment."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice
 
@@ -28,7 +29,7 @@ def assigned(read: Point, cell: Cell) -> Term:
 def _assigned(read: Point, cell: Cell) -> Term:
     home = Home.at(cell.home)
     writes: list[Write[Node]] = []
-    for target in _not_overwritten(read, cell):
+    for target in _in_reach(read, cell):
         place = Place(target.script, syntax.assignment_to(*target) or target.node)
         if not history.is_plainly_after(place, read, home):
             found = _writes(place, target.node, home)
@@ -42,15 +43,32 @@ def _assigned(read: Point, cell: Cell) -> Term:
     return history.latest(values, values[-1].span)
 
 
-def _not_overwritten(read: Point, cell: Cell) -> Sequence[Place]:
-    """Less the assignments before a statement that is sure to assign again, as in a row of `+=`."""
+def _in_reach(read: Point, cell: Cell) -> Sequence[Place]:
+    """Of a long row of `+=`, only the last before the read counts, and none that comes after it."""
     owner = owner_of(read.place)
     if len(cell.targets) < 3 or owner != owner_of(cell.home.place):
         return cell.targets
-    own = [t for t in cell.targets if t.script is read.script and owner_of(t) == owner]
-    last = next((t for t in reversed(own) if _is_on_the_way(t, read.node)), None)
-    earlier = {t for t in own if last and t.node.start_byte < last.node.start_byte}
-    return [target for target in cell.targets if target not in earlier]
+    own, others = _by_owner(cell, owner)
+
+    def start_of(index: int) -> int:
+        return cell.targets[index].node.start_byte
+
+    loops = (above for above in read.script.ancestors(read.node) if above.type in syntax.LOOPS)
+    end = bisect_left(own, max(node.end_byte for node in (read.node, *loops)), key=start_of)
+    sure = (n for n in reversed(range(end)) if _is_on_the_way(cell.targets[own[n]], read.node))
+    return [cell.targets[index] for index in sorted([*own[next(sure, 0) : end], *others])]
+
+
+def _by_owner(cell: Cell, owner: Node) -> tuple[list[int], list[int]]:
+    """The indexes of the targets in this function, in the order of the code, and of the others."""
+    memo, targets = cell.home.frame.env.memo, cell.targets
+    key = "targets by owner", owner.id, *targets
+    if key not in memo:
+        own = {index for index, target in enumerate(targets) if owner_of(target) == owner}
+        others = [index for index in range(len(targets)) if index not in own]
+        memo[key] = sorted(own, key=lambda index: targets[index].node.start_byte), others
+    found: tuple[list[int], list[int]] = memo[key]
+    return found
 
 
 def _is_on_the_way(target: Place, read: Node) -> bool:
