@@ -211,6 +211,20 @@ def test_vague_description(project, row):
     assert [f.severity for f in found] == [expected] * (expected != "-")
 
 
+@pytest.mark.parametrize("space", ["\xa0", "  ", "\t"])
+def test_the_kind_of_space_changes_no_finding(project, space):
+    def judged(space):
+        rows = [row.split(maxsplit=1)[1] for row in VAGUE.strip().split("\n")]
+        split = [re.fullmatch(r"(\S+?\(.*?\) +)(.*)", row).groups() for row in rows]
+        tools = [markup(head + text.replace(" ", space)) for head, text in split]
+        project.write({"index.html": "\n".join(tools)})
+        return [(f.rule, f.severity, f.line) for f in webmcp_lint.lint().findings]
+
+    plain = judged(" ")
+    assert len(plain) > 30
+    assert sorted(judged(space)) == sorted(plain)
+
+
 def test_an_output_schema_says_which_details(project):
     tool = markup("get_book(id) Get book details.", 'outputSchema: { type: "object" },')
     assert not findings(project, "vague-description", tool)

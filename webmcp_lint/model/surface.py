@@ -1,6 +1,8 @@
 """What a project offers to agents, and how it uses the API. Rules see nothing else."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple, Protocol
 
 from webmcp_lint.model.clashes import Clash
@@ -28,6 +30,12 @@ ToolKind = Literal["script", "library", "form", "exported", "inferred"]
 CallShape = Literal["positional", "array", "detached", "empty"]
 SEEN_BY_AGENT = ("name", "title", "description", "inputSchema", "outputSchema", "annotations")
 LONGEST_WORDING = 10_000
+
+
+@lru_cache(maxsize=1024)
+def evenly_spaced(text: str) -> str:
+    """With one plain space for each run of spaces, tabs and no-break spaces."""
+    return re.sub(r"[^\S\n]+", " ", text)
 
 
 class Registration(NamedTuple):
@@ -80,7 +88,7 @@ class Tool(NamedTuple):
     @property
     def wording(self) -> str:
         """As much of the description as the rules that weigh its words read."""
-        return (self.description or "")[:LONGEST_WORDING]
+        return evenly_spaced((self.description or "")[:LONGEST_WORDING])
 
     @property
     def input_schema(self) -> Value | None:

@@ -3,7 +3,7 @@ import re
 from collections.abc import Iterator
 
 from webmcp_lint.model.findings import Severity
-from webmcp_lint.model.surface import LONGEST_WORDING, Tool, shorten
+from webmcp_lint.model.surface import LONGEST_WORDING, Tool, evenly_spaced, shorten
 from webmcp_lint.model.values import Const, Object, Value, walk
 from webmcp_lint.rules.base import Context, Report, rule
 from webmcp_lint.rules.wording.vagueness import Vagueness, vagueness
@@ -71,7 +71,7 @@ def check(tool: Tool, context: Context) -> Iterator[Report]:
     if text is None:
         fault = Vagueness("is not text") if isinstance(value, Const | Object) else None
     else:
-        fault = _fault(text.strip()[:LONGEST_WORDING], tool)
+        fault = _fault(evenly_spaced(text.strip()[:LONGEST_WORDING]), tool)
     if fault:
         yield Report(
             value.span.first_line(),

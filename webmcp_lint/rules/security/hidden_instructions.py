@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from webmcp_lint.model.findings import Severity
 from webmcp_lint.model.spans import Span
-from webmcp_lint.model.surface import Tool
+from webmcp_lint.model.surface import Tool, evenly_spaced
 from webmcp_lint.model.values import text_of, walk
 from webmcp_lint.rules.base import Context, Report, rule
 
@@ -116,7 +116,7 @@ def _order_in(text: str) -> tuple[str, bool] | None:
 
 def _as_read(text: str) -> str:
     """With straight apostrophes and single spaces, and wrapped sentences on one line."""
-    text = re.sub(r"[^\S\n]+", " ", re.sub("[\u2018\u2019]", "'", text))
+    text = evenly_spaced(re.sub("[\u2018\u2019]", "'", text))
     return re.sub(r" ?\n ?(?=[a-z])", " ", text)
 
 
