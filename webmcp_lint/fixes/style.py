@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from webmcp_lint.source import syntax
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 
 _NODES_SAMPLED = 1_500
 _ENDED = ("expression_statement", "lexical_declaration", "return_statement", "import_statement")
@@ -27,14 +27,8 @@ class Style(NamedTuple):
         return text if self.is_typed else ""
 
 
+@once_per_script
 def style_of(script: Script) -> Style:
-    if "style" not in script.cache:
-        script.cache["style"] = _measured(script)
-    style: Style = script.cache["style"]
-    return style
-
-
-def _measured(script: Script) -> Style:
     indents, quotes, ends = Counter[str](), Counter[str](), Counter[str]()
     for node in islice(syntax.descendants(script.root), _NODES_SAMPLED):
         if node.type == "string" and (script.parent(node) or node).type != "jsx_attribute":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from webmcp_lint.source import syntax
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 from webmcp_lint.source.syntax import holds
 
 _SIMPLE = ("expression_statement", "import_statement", "export_statement")
@@ -43,23 +43,18 @@ def jumps_before(script: Script, node: Node) -> list[Jump]:
     return found
 
 
+@once_per_script
 def _jumps_in(script: Script, function: Node) -> list[Jump]:
     """In the order of the code."""
-    key = "jumps", function.id
-    if key not in script.cache:
-        found = []
-        pending = [function.child_by_field_name("body") or function]
-        while pending:
-            node = pending.pop()
-            if node.type in syntax.JUMPS:
-                found.append(Jump(node, _left_by(script, node) or function))
-            elif node.type in syntax.BLOCKS or node.type.endswith(
-                ("_statement", "_clause", "_body")
-            ):
-                pending += reversed(node.named_children) if node.type not in _SIMPLE else ()
-        script.cache[key] = found
-    jumps: list[Jump] = script.cache[key]
-    return jumps
+    found = []
+    pending = [function.child_by_field_name("body") or function]
+    while pending:
+        node = pending.pop()
+        if node.type in syntax.JUMPS:
+            found.append(Jump(node, _left_by(script, node) or function))
+        elif node.type in syntax.BLOCKS or node.type.endswith(("_statement", "_clause", "_body")):
+            pending += reversed(node.named_children) if node.type not in _SIMPLE else ()
+    return found
 
 
 def _left_by(script: Script, jump: Node) -> Node | None:

@@ -27,7 +27,7 @@ from webmcp_lint.model import limits
 from webmcp_lint.model.values import Unknown
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable, assignments, lookup
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 from webmcp_lint.source.syntax import field, is_field, operator
 
 _MAY_STOP = ("some", "every", "find", "findIndex")
@@ -179,13 +179,10 @@ def _items(frame: Frame, loop: Node) -> Arr | None:
     return found
 
 
+@once_per_script
 def counter_of(script: Script, loop: Node) -> Variable | None:
     """The `i` of `for (let i = a; i < b; i++)`, if nothing else in the loop changes it."""
-    key = "counter", loop.id
-    if key not in script.cache:
-        script.cache[key] = _counter(script, loop) if loop.type == "for_statement" else None
-    counter: Variable | None = script.cache[key]
-    return counter
+    return _counter(script, loop) if loop.type == "for_statement" else None
 
 
 def _counter(script: Script, loop: Node) -> Variable | None:

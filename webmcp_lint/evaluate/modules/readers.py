@@ -12,7 +12,7 @@ from webmcp_lint.evaluate.modules.globals import global_uses, sharing_globals
 from webmcp_lint.evaluate.modules.imports import source_of
 from webmcp_lint.source import syntax
 from webmcp_lint.source.scopes import Variable, declared_in, lookup, references
-from webmcp_lint.source.script import Script
+from webmcp_lint.source.script import Script, once_per_script
 
 _TAKES_WHOLE = re.compile(rb"\*\s*(?:as|from)\b|\b(?:import|require)\s*\(")
 
@@ -120,17 +120,15 @@ def _loads(script: Script) -> Iterator[tuple[Node, str]]:
             yield call, syntax.string_value(script, given[0]) or ""
 
 
+@once_per_script
 def imports_from(script: Script) -> dict[str, list[Variable]]:
     """A script's imports, by the name that the other module gives each. `*` is for a whole one."""
-    if "imports" not in script.cache:
-        table: dict[str, list[Variable]] = {}
-        for variable in declared_in(script, script.root).values():
-            above = script.parent(variable.node) if variable.kind == "import" else None
-            if above and above.type == "import_specifier":
-                table.setdefault(script.text(syntax.key_of(above)), []).append(variable)
-            elif above:
-                name = "*" if above.type == "namespace_import" else "default"
-                table.setdefault(name, []).append(variable)
-        script.cache["imports"] = table
-    found: dict[str, list[Variable]] = script.cache["imports"]
-    return found
+    table: dict[str, list[Variable]] = {}
+    for variable in declared_in(script, script.root).values():
+        above = script.parent(variable.node) if variable.kind == "import" else None
+        if above and above.type == "import_specifier":
+            table.setdefault(script.text(syntax.key_of(above)), []).append(variable)
+        elif above:
+            name = "*" if above.type == "namespace_import" else "default"
+            table.setdefault(name, []).append(variable)
+    return table

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache, cached_property, lru_cache
 
+from webmcp_lint.model.surface import evenly_spaced
+
 # Past this a text is a manual, and a phrase in it may be about anything.
 LONGEST = 4_000
 # How far from a phrase the words that steer it are looked for.
@@ -127,7 +129,7 @@ def plain(text: str) -> str:
         text = re.sub(_UNSPACED, r" \g<0> ", text) if max(text) >= _FIRST_UNSPACED else text
     text = re.sub(_SHORT_FOR_EXAMPLE, "eg ", text.replace("**", ""))
     text = re.sub(r"(?i)\b(m[aá]x|m[ií]n|mind|maks|incl|approx|ca)\.", r"\1 ", text)
-    text = re.sub(r"[^\S\n]+", " ", text)
+    text = evenly_spaced(text)
     return re.sub(r" (?=[,;:)]|\.(?!\S))|(?<=\() ", "", text).strip()
 
 
